@@ -1,0 +1,1 @@
+"""The built-in catalogue, installed as `facetscore.facets` so that its CSV files ship with the code."""

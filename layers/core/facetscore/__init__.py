@@ -1,0 +1,1 @@
+"""Score each turn of a conversation on the facets that matter to it."""

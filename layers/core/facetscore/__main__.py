@@ -1,0 +1,3 @@
+from facetscore.cli.main import main
+
+main()

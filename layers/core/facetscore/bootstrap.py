@@ -1,0 +1,55 @@
+"""The one place that picks the judge, embedder, catalogue and index. Each is made on first use."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from facetscore.catalogue.model import Catalogue
+from facetscore.settings import Settings
+
+if TYPE_CHECKING:
+    from facetscore.embedding import Embedder
+    from facetscore.judging.port import Judge
+    from facetscore.routing.router import Router
+    from facetscore.scoring.scorer import Scorer
+
+
+class Services:
+    def __init__(self, settings: Settings, judge: "Judge | None" = None) -> None:
+        self.settings = settings
+        if judge is not None:
+            self.judge = judge
+
+    @cached_property
+    def embedder(self) -> "Embedder":
+        from facetscore.embedding import Embedder
+
+        return Embedder(self.settings.embedder)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        from facetscore.catalogue.loading import load_catalogue
+
+        return load_catalogue(self.settings.facets, self.settings.add_facets, lambda: self.embedder)
+
+    @property
+    def index_uri(self) -> str:
+        return self.settings.index_uri or str(self.settings.home / "index")
+
+    @cached_property
+    def router(self) -> "Router":
+        from facetscore.routing.index import build_index
+        from facetscore.routing.router import Router
+
+        return Router(build_index(self.index_uri, self.catalogue, self.embedder), self.embedder)
+
+    @cached_property
+    def judge(self) -> "Judge":
+        from facetscore.judging.choice import make_judge
+
+        return make_judge(self.settings)
+
+    @cached_property
+    def scorer(self) -> "Scorer":
+        from facetscore.scoring.scorer import Scorer
+
+        return Scorer(self.judge)

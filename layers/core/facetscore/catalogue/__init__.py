@@ -1,0 +1,1 @@
+"""Facets: their model, their CSV form and their checks."""

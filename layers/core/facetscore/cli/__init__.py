@@ -1,0 +1,1 @@
+"""The command line. Commands import their use cases when run, so that `--help` stays quick."""

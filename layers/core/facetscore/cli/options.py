@@ -1,0 +1,33 @@
+"""Options that several commands share. None means: take the environment's or the file's setting."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from facetscore.bootstrap import Services
+
+Facets = Annotated[Path | None, typer.Option(metavar="CSV", help="Use this catalogue instead of ours.")]
+AddFacets = Annotated[Path | None, typer.Option(metavar="CSV", help="Use this catalogue on top of ours.")]
+TopK = Annotated[
+    str | None,
+    typer.Option(metavar="N|all", help="Most facets a turn beyond the pinned ones.  [default: 40]"),
+]
+Turns = Annotated[Literal["all", "last"], typer.Option(help="Which turns of each conversation.")]
+NoPins = Annotated[bool, typer.Option("--no-pins", help="Route pinned facets like any other.")]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Neither read nor write the score cache.")]
+JudgeKind = Annotated[
+    str | None, typer.Option("--judge", metavar="KIND", help="transformers, vllm, ollama or llamacpp.")
+]
+JudgeUrl = Annotated[str | None, typer.Option(metavar="URL", help="The judge server's address.")]
+JudgeModel = Annotated[str | None, typer.Option(metavar="NAME", help="The judge's model, or its folder.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
+
+
+def services(*, no_cache: bool = False, **flags: Any) -> "Services":
+    """The product's parts, with the flags that were given laid over the other settings."""
+    from facetscore.bootstrap import Services
+    from facetscore.settings import load_settings
+
+    return Services(load_settings(**flags, cache=False if no_cache else None))

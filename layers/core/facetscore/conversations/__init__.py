@@ -1,0 +1,1 @@
+"""Conversations, and the readers of the files that hold them."""

@@ -1,0 +1,1 @@
+"""Judges: language models that give a label's probability, or write a short text."""

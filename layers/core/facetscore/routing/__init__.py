@@ -1,0 +1,1 @@
+"""Choosing which facets to ask of a turn."""

@@ -1,0 +1,48 @@
+"""What to ask of one turn. Pure data, so that it can cross a queue to where the judge is."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain, zip_longest
+from typing import Literal
+
+from pydantic import BaseModel
+
+RoutedBy = Literal["pinned", "similar", "gate", "requested"]
+
+
+class Pick(BaseModel, frozen=True):
+    facet: str
+    routed_by: RoutedBy
+
+
+class Gate(BaseModel, frozen=True):
+    """A broad yes/no question, and the facets that a yes opens, best first."""
+
+    id: str
+    question: str
+    threshold: float
+    candidates: tuple[str, ...]
+
+
+class Plan(BaseModel, frozen=True):
+    picks: tuple[Pick, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    # How many facets the gates may open between them.
+    room: int = 0
+
+    @classmethod
+    def requested(cls, facet_ids: Iterable[str]) -> "Plan":
+        return cls(picks=tuple(Pick(facet=f, routed_by="requested") for f in dict.fromkeys(facet_ids)))
+
+    def opened(self, p_yes: Mapping[str, float | None]) -> list[Pick]:
+        """The facets that these gate answers add to `picks`. An unreadable gate (None) counts as open."""
+        groups = [g.candidates for g in self.gates if (p := p_yes[g.id]) is None or p >= g.threshold]
+        in_turn = dict.fromkeys(f for f in chain.from_iterable(zip_longest(*groups)) if f)
+        return [Pick(facet=facet, routed_by="gate") for facet in list(in_turn)[: self.room]]
+
+    def split(self, jobs: int) -> list["Plan"]:
+        """Plans of at most `jobs` jobs that together ask the same. Gates share a budget, so are one job."""
+        parts = [Plan(picks=self.picks[at : at + jobs]) for at in range(0, len(self.picks), jobs)]
+        if self.gates:
+            spare = parts.pop().picks if len(self.picks) % jobs else ()
+            parts.append(self.model_copy(update={"picks": spare}))
+        return parts

@@ -1,0 +1,1 @@
+"""From a turn and its facets to scores: prompts, readings, calibration and explanations."""
