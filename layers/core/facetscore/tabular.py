@@ -1,0 +1,82 @@
+"""CSV and TSV, as spreadsheets and people save them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import BinaryIO, NamedTuple
+
+from facetscore.errors import InputError, LimitError
+
+DELIMITERS = ",;\t|"
+HEADER_LINES = 50
+MAX_LINE = 16 * 2**20
+
+IsHeader = Callable[[list[str]], bool]
+
+
+class Header(NamedTuple):
+    offset: int
+    delimiter: str = ","
+    # Typed as `a, b, c`: the space after each delimiter is no part of a cell.
+    padded: bool = False
+
+
+def rows(stream: BinaryIO, name: str, is_header: IsHeader) -> Iterator[tuple[int, list[str]]]:
+    """Each non-empty row with the line it starts on, from the header on; from the top if there is none."""
+    lines = text_lines(stream, name)
+    top = list(islice(lines, HEADER_LINES))
+    return rows_from(chain(top, lines), name, find_header(top, is_header) or Header(0))
+
+
+def text_lines(stream: BinaryIO, name: str) -> Iterator[str]:
+    """The lines of a UTF-8 file, with any line ending read as a line feed."""
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
+            if len(line) == MAX_LINE:
+                raise LimitError(f"{name}: line {number}: over the limit of {MAX_LINE:,} characters a line")
+            if not line.isascii() and re.search("[\udc80-\udcff]", line):
+                raise InputError(f"{name}: line {number}: not UTF-8 text; save it with the encoding UTF-8")
+            yield line
+    finally:
+        if not text.closed:
+            text.detach()  # The stream stays the caller's to close.
+
+
+def find_header(lines: Iterable[str], is_header: IsHeader) -> Header | None:
+    csv.field_size_limit(MAX_LINE)
+    for offset, line in enumerate(lines):
+        splits = {d: next(csv.reader([line], delimiter=d, skipinitialspace=True), []) for d in DELIMITERS}
+        if accepted := [d for d, cells in splits.items() if any(cells) and is_header(cells)]:
+            delimiter = max(accepted, key=lambda d: len(splits[d]))
+            return Header(offset, delimiter, padded=f"{delimiter} " in line)
+    return None
+
+
+def rows_from(lines: Iterable[str], name: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+    body = islice(lines, header.offset, None)
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True)
+    line = header.offset + 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = header.offset + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{name}: line {line}: bad quoting ({error}); close each quoted cell and double the quotes in it"
+        ) from None
+
+
+def key(header_cell: str) -> str:
+    """`Conversation ID`, `conversation-id` and `conversationId` are all `conversation_id`."""
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header_cell)
+    return "_".join(re.findall(r"[^\W_]+", words.casefold()))
+
+
+def safe_cell(text: str) -> str:
+    """Text that a spreadsheet will show, and not run as a formula."""
+    formula = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{text}" if formula else text
