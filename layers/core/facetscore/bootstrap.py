@@ -50,6 +50,10 @@ class Services:
 
     @cached_property
     def scorer(self) -> "Scorer":
+        from facetscore.scoring.cache import AnswerCache
+        from facetscore.scoring.calibration_files import load_calibration
+        from facetscore.scoring.examiner import Examiner
         from facetscore.scoring.scorer import Scorer
 
-        return Scorer(self.judge)
+        cache = AnswerCache(self.settings.home / "cache.sqlite") if self.settings.cache else None
+        return Scorer(Examiner(self.judge, cache), load_calibration(self.settings, self.judge.model))

@@ -15,6 +15,7 @@ from pydantic_settings import (
 from facetscore.errors import SetupError
 
 Explain = Literal["none", "notable", "all"]
+Precision = Literal["auto", "int8", "bfloat16", "float16", "float32"]
 TopK = NonNegativeInt | Literal["all"]
 
 
@@ -33,6 +34,11 @@ class Settings(BaseSettings):
     judge_concurrency: PositiveInt = 8
     judge_timeout: PositiveFloat = 300
     judge_retries: NonNegativeInt = 4
+    judge_precision: Precision = "auto"
+    judge_context: PositiveInt = 8192
+    judge_samples: PositiveInt = 5
+    judge_sample_temperature: PositiveFloat = 0.7
+    calibration: Path | None = None
     explain: Explain = "notable"
 
     facets: Path | None = None

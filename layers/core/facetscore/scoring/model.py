@@ -27,6 +27,8 @@ class Reading(BaseModel, frozen=True):
     # The probabilities of levels 2 to 5, for a facet that was graded.
     grades: tuple[float, float, float, float] | None = None
     method: Literal["probabilities", "self-consistency"] = "probabilities"
+    # The part of a long turn that decided it.
+    window: tuple[int, int] | None = None
 
 
 class Versions(BaseModel, frozen=True):

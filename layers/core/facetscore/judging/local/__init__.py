@@ -1,0 +1,1 @@
+"""The in-process judge. The only code that imports torch."""

@@ -1,0 +1,93 @@
+"""The map from a reading to a distribution over the levels 1 to 5."""
+
+import math
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal, cast
+
+from pydantic import BaseModel, Field
+
+from facetscore.catalogue.model import Facet
+from facetscore.digest import digest
+from facetscore.scoring.model import Distribution, Reading
+from facetscore.scoring.readings import sigmoid
+
+Kind = Literal["presence", "quality"]
+
+# How the small chance that an ungraded facet is present is spread over levels 2 to 5.
+UNGRADED = (0.6, 0.25, 0.1, 0.05)
+
+
+class Curve(BaseModel, frozen=True):
+    """P(level > k) = sigmoid(slope * x - cuts[k]). A presence has one cut; its grades divide the rest."""
+
+    slope: float = Field(gt=0)
+    cuts: tuple[float] | tuple[float, float, float, float]
+    # Grades are raised to this power and multiplied by these weights.
+    grade_power: float = 1
+    grade_weights: tuple[float, float, float, float] = (1, 1, 1, 1)
+    # The share of positives in the labels that a presence was fitted on.
+    base_rate: float | None = Field(None, gt=0, lt=1)
+
+    def present(self, screen: float) -> float:
+        return sigmoid(self.slope * screen - self.cuts[0])
+
+    def distribution(self, reading: Reading) -> Distribution:
+        if len(self.cuts) == 1:
+            grades: tuple[float, ...] = UNGRADED
+            if reading.grades:
+                pairs = zip(reading.grades, self.grade_weights, strict=True)
+                grades = tuple(weight * (grade + 1e-4) ** self.grade_power for grade, weight in pairs)
+            present, total = self.present(reading.screen), sum(grades)
+            levels = [1 - present, *(present * grade / total for grade in grades)]
+        else:
+            above = [sigmoid(self.slope * squash(reading.screen) - cut) for cut in self.cuts]
+            levels = [more - less for more, less in pairwise([1, *above, 0])]
+        return cast(Distribution, tuple(levels))
+
+    def at_rate(self, base_rate: float) -> "Curve":
+        """The same evidence, weighed against another prior."""
+        if self.base_rate is None:
+            return self
+        shift = math.log(base_rate / (1 - base_rate) * (1 - self.base_rate) / self.base_rate)
+        return self.model_copy(update={"cuts": (self.cuts[0] - shift,), "base_rate": base_rate})
+
+
+def squash(screen: float) -> float:
+    """Large judges give log-odds ten times those of small ones. This brings both onto one scale."""
+    return math.asinh(screen)
+
+
+UNFITTED: dict[Kind, Curve] = {
+    "presence": Curve(slope=1, cuts=(0,)),
+    "quality": Curve(slope=2, cuts=(-6, -2, 2, 6)),
+}
+
+
+class FacetCurve(BaseModel, frozen=True):
+    facet_version: str
+    curve: Curve
+
+
+class Calibration(BaseModel, frozen=True):
+    """Curves for one model and one prompt: for each kind of facet, and for facets with their own labels."""
+
+    format: Literal[1] = 1
+    model: str
+    prompt: str
+    kinds: dict[Kind, Curve] = {}
+    facets: dict[str, FacetCurve] = {}
+    base_rates: dict[str, float] = {}
+    credits: tuple[str, ...] = ()
+
+    @cached_property
+    def version(self) -> str:
+        return digest(self.model_dump(mode="json"), length=8)
+
+    def curve(self, facet: Facet) -> tuple[Curve, bool]:
+        """The facet's curve, and whether it was fitted. An edited facet loses its own curve."""
+        own = self.facets.get(facet.id)
+        curve = own.curve if own and own.facet_version == facet.version else self.kinds.get(facet.kind)
+        if curve is None:
+            return UNFITTED[facet.kind], False
+        return curve.at_rate(self.base_rates[facet.id]) if facet.id in self.base_rates else curve, True

@@ -1,0 +1,51 @@
+"""Where calibrations are kept: the named file, else the user's latest for the model, else ours."""
+
+import re
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from facetscore.errors import SetupError
+from facetscore.scoring import prompts
+from facetscore.scoring.calibration import Calibration
+from facetscore.settings import Settings
+
+SHIPPED = Path(__file__).parent / "calibrations"
+
+
+def load_calibration(settings: Settings, model: str) -> Calibration:
+    if settings.calibration:
+        named = _read(settings.calibration)
+        if (named.model, named.prompt) != (model, prompts.VERSION):
+            raise SetupError(
+                f"{settings.calibration} was fitted for {named.model} with prompt {named.prompt}, not {model} "
+                f"with {prompts.VERSION}; run `facetscore calibrate` again, or unset FACETSCORE_CALIBRATION"
+            )
+        return named
+    for folder in (settings.home / "calibrations", SHIPPED):
+        if (path := folder / _name(model)).exists() and (found := _read(path)).prompt == prompts.VERSION:
+            return found
+    return Calibration(model=model, prompt=prompts.VERSION)
+
+
+def save_calibration(settings: Settings, calibration: Calibration) -> Path:
+    """Make it the model's latest. Every version stays, since stored scores name theirs."""
+    latest = settings.home / "calibrations" / _name(calibration.model)
+    kept, draft = latest.with_suffix(f".{calibration.version}.json"), latest.with_suffix(".draft")
+    latest.parent.mkdir(parents=True, exist_ok=True)
+    for path in (kept, draft):
+        path.write_text(calibration.model_dump_json(indent=1, exclude_none=True) + "\n", encoding="utf-8")
+    draft.replace(latest)
+    return kept
+
+
+def _name(model: str) -> str:
+    return re.sub(r"[^\w.-]+", "--", model) + ".json"
+
+
+def _read(path: Path) -> Calibration:
+    try:
+        return Calibration.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.errors()[0]["msg"]
+        raise SetupError(f"calibration {path}: {cause}; `facetscore calibrate` writes a new one") from None

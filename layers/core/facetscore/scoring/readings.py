@@ -1,0 +1,25 @@
+"""From label probabilities to readings. Labels that hold too little of the probability give none."""
+
+import math
+
+from facetscore.judging.port import Readout
+
+MIN_MASS = 0.5
+# Stands in for a label that was too unlikely to be listed, or that no sample gave.
+_FLOOR = {"probabilities": 1e-7, "self-consistency": 0.1}
+
+
+def log_odds(readout: Readout) -> float | None:
+    """Of the first label against the second."""
+    yes, no = readout.probabilities
+    floor = _FLOOR[readout.method]
+    return round(math.log((yes + floor) / (no + floor)), 4) if yes + no >= MIN_MASS else None
+
+
+def shares(readout: Readout) -> tuple[float, ...] | None:
+    mass = sum(readout.probabilities)
+    return tuple(round(p / mass, 4) for p in readout.probabilities) if mass >= MIN_MASS else None
+
+
+def sigmoid(value: float) -> float:
+    return 0.5 + math.tanh(value / 2) / 2
