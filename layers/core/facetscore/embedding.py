@@ -2,8 +2,7 @@
 
 import hashlib
 import os
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -14,10 +13,13 @@ from numpy.typing import NDArray
 from facetscore.errors import SetupError
 
 Vectors = NDArray[np.float32]
+# The position of a text, and a window of its tokens.
+Piece = tuple[int, list[int]]
 
 # The length that the MiniLM models were trained on, less the two marks around a text.
 WINDOW = 126
-BATCH_TOKENS = 1024
+BATCH_TOKENS = 512
+BATCH_PADDING = 12
 
 
 class Embeds(Protocol):
@@ -53,6 +55,7 @@ class Embedder:
             ) from error
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
+        self.size: int = self._session.get_outputs()[0].shape[-1]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -62,30 +65,39 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a text: the mean over all of its tokens, read a window at a time."""
-        # Pieces of one length need no padding, which saves work and keeps a batch from changing a result.
-        by_length: defaultdict[int, list[tuple[int, list[int]]]] = defaultdict(list)
-        for row, text in enumerate(texts):
-            first, *body, last = self._tokenizer.encode(text).ids
-            for at in range(0, len(body) or 1, WINDOW):
-                piece = [first, *body[at : at + WINDOW], last]
-                by_length[len(piece)].append((row, piece))
-        sums = np.zeros((len(texts), self._session.get_outputs()[0].shape[-1]), np.float32)
-        for length, pieces in by_length.items():
-            step = BATCH_TOKENS // length
-            for at in range(0, len(pieces), step):
-                rows, batch = zip(*pieces[at : at + step], strict=True)
-                np.add.at(sums, list(rows), self._token_vectors(np.array(batch, np.int64)).sum(axis=1))
+        pieces = [(row, piece) for row, text in enumerate(texts) for piece in self._pieces(text)]
+        sums = np.zeros((len(texts), self.size), np.float32)
+        for batch in _batches(pieces):
+            np.add.at(sums, [row for row, _ in batch], self._token_sums([piece for _, piece in batch]))
         return unit(sums)
 
-    def _token_vectors(self, ids: NDArray[np.int64]) -> Vectors:
-        offered = {
-            "input_ids": ids,
-            "attention_mask": np.ones_like(ids),
-            "token_type_ids": np.zeros_like(ids),
-        }
+    def _pieces(self, text: str) -> list[list[int]]:
+        first, *body, last = self._tokenizer.encode(text).ids
+        return [[first, *body[at : at + WINDOW], last] for at in range(0, len(body) or 1, WINDOW)]
+
+    def _token_sums(self, pieces: list[list[int]]) -> Vectors:
+        lengths = np.array([[len(piece)] for piece in pieces])
+        mask = np.arange(lengths.max()) < lengths
+        ids = np.zeros(mask.shape, np.int64)
+        ids[mask] = np.concatenate(pieces)
+        offered = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": 0 * ids}
         feed = {wanted.name: offered[wanted.name] for wanted in self._session.get_inputs()}
-        vectors: Vectors = self._session.run(None, feed)[0]
-        return vectors
+        sums: Vectors = self._session.run(None, feed)[0].sum(axis=1, where=mask[..., None])
+        return sums
+
+
+def _batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
+    """Pieces of like length together: a batch ends where padding it would cost more than another run."""
+    batch: list[Piece] = []
+    tokens = 0
+    for row, piece in sorted(pieces, key=lambda item: len(item[1])):
+        if len(batch) * len(piece) > min(BATCH_TOKENS, tokens + BATCH_PADDING):
+            yield batch
+            batch, tokens = [], 0
+        batch.append((row, piece))
+        tokens += len(piece)
+    if batch:
+        yield batch
 
 
 def _fetch(model: str, file: str) -> Path:

@@ -44,6 +44,10 @@ def gate_ids() -> list[str]:
     return [row["id"] for row in shipped("routing/gates.csv")]
 
 
+def split(cell: str) -> list[str]:
+    return [text for part in cell.split("|") if (text := part.strip())]
+
+
 def to_facet(row: Mapping[str, str]) -> Facet:
     """A complete row as a facet. Anchors left blank come from the template of its kind and category."""
     stock = template(row["kind"], row["category"])
@@ -52,7 +56,7 @@ def to_facet(row: Mapping[str, str]) -> Facet:
             **row,
             **{column: None for column in ("priority", "gate") if row.get(column) in ("", NONE)},
             "anchors": [row.get(anchor) or stock[anchor] for anchor in ANCHORS],
-            "examples": [text for part in row.get("examples", "").split("|") if (text := part.strip())],
+            "examples": split(row.get("examples", "")),
         }
     )
 

@@ -1,10 +1,10 @@
-"""Guesses what a bare name leaves open, from the facets of ours that are most like it."""
+"""Guesses what a bare name leaves open, from the facets and hints of ours that are most like it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from facetscore.catalogue.builtin import NONE, Row, builtin_rows, label
+from facetscore.catalogue.builtin import NONE, Row, builtin_rows, label, shipped, split
 from facetscore.embedding import Embeds, Vectors
 
 TEMPERATURE = 0.05
@@ -20,7 +20,10 @@ DEFAULTS = {
 
 def infer(rows: Sequence[Row], embedder: Embeds) -> list[Row]:
     """A category, speaker, direction and gate for each row."""
-    ours = list(builtin_rows().values())
+    hints = [
+        hint | {"name": name} for hint in shipped("templates/hints.csv") for name in split(hint["names"])
+    ]
+    ours = [*builtin_rows().values(), *hints]
     vectors = embedder.embed([label(row["name"], row.get("definition", "")) for row in [*ours, *rows]])
     weights = vectors[len(ours) :] @ vectors[: len(ours)].T
     np.exp(weights / TEMPERATURE, out=weights)

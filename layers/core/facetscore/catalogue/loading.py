@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 __all__ = ["builtin_catalogue", "load_catalogue", "load_rows", "parse_catalogue"]
 
+# Someone who writes a few facets wants them found, so they rank with our core ones. Thousands cannot all be.
+FEW = 50
+
 # Called only if something has to be inferred.
 LazyEmbedder = Callable[[], "Embeds"]
 
@@ -55,12 +58,18 @@ def _read(path: Path) -> list[Row]:
 
 def _laid_over(base: dict[str, Row], given: list[Row], embedder: LazyEmbedder) -> dict[str, Row]:
     """A row that names a facet of `base` changes it. One that names a facet of ours starts from ours."""
-    rows = {}
+    rows: dict[str, Row] = {}
+    new = []
     for facet_id, row in _by_id(given, builtin_rows() | base).items():
         ours = builtin_rows().get(facet_id, {})
         same_meaning = row.get("definition") in (None, ours.get("definition"))
         start = base.get(facet_id, ours if same_meaning else {})
         rows[facet_id] = {"name": facet_id.replace("-", " ").capitalize()} | start | row | {"id": facet_id}
+        if not start:
+            new.append(rows[facet_id])
+    if len(new) <= FEW:
+        for row in new:
+            row.setdefault("priority", "core")
     _complete(list(rows.values()), embedder)
     return base | rows
 

@@ -1,11 +1,14 @@
 """Fills a turn's budget from three sources: pins, similarity and gates."""
 
-from typing import Literal
+import math
+import re
+from functools import cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from facetscore.catalogue.builtin import shipped
+from facetscore.catalogue.builtin import gate_ids, shipped
 from facetscore.conversations.model import Role, Turn
 from facetscore.embedding import Embedder, Vectors
 from facetscore.routing.index import Index
@@ -13,64 +16,99 @@ from facetscore.routing.plan import Gate, Pick, Plan, RoutedBy
 
 Rows = NDArray[np.intp]
 
-FLOOR = 0.2
-SIMILAR_SHARE = 0.25
-CORE_BONUS = 0.2
+# docs/routing.md gives the measurements behind these.
+FLOOR = 0.15
+TOPIC_SHARE = 0.15
+SIMILAR_SHARE = 0.35
+CORE_BONUS = 0.25
+MAX_PASSAGES = 64
+
+_SENTENCE_END = re.compile(r"(?<=\D[.!?])\s+|(?<=[。！？])|\n")
+
+
+class _Pool(NamedTuple):
+    """The rows of the index that can be asked of one speaker."""
+
+    pinned: Rows
+    free: Rows
+    core: Rows
+    by_gate: dict[str, Rows]
 
 
 class Router:
     def __init__(self, index: Index, embedder: Embedder) -> None:
         self.index = index
         self.embedder = embedder
+        self._pool = cache(self._make_pool)
+        self._bonus = CORE_BONUS * (index.priorities != "").astype(np.float32)
 
     def plan(self, turn: Turn, *, top_k: int | Literal["all"] = 40, pins: bool = True) -> Plan:
-        index = self.index
-        spoken = self._spoken_by(turn.role)
-        pinned = spoken & (index.priorities == "pinned") & pins
-        free = spoken & ~pinned
-        picks = self._picks(np.flatnonzero(pinned), "pinned")
+        pool = self._pool(turn.role, pins)
+        pinned = self._picks(pool.pinned, "pinned")
+        if top_k == "all" or len(pool.free) <= top_k:
+            return Plan(picks=pinned + self._picks(pool.free, "similar"))
         if top_k == 0:
-            return Plan(picks=picks)
-        if top_k == "all" or free.sum() <= top_k:
-            return Plan(picks=picks + self._picks(np.flatnonzero(free), "similar"))
+            return Plan(picks=pinned)
 
         similarity = self._similarity(turn.content)
-        similar = _best(similarity, free & (similarity >= FLOOR), int(np.ceil(top_k * SIMILAR_SHARE)))
-        free[similar] = False
+        similar = _similar(similarity, pool, top_k)
         room = top_k - len(similar)
-        promise = similarity + CORE_BONUS * (index.priorities != "").astype(np.float32)
-        gates = [
-            Gate(
-                id=gate["id"],
-                question=gate["question"],
-                threshold=float(gate["threshold"]),
-                candidates=tuple(index.ids[row] for row in rows),
-            )
-            for gate in shipped("routing/gates.csv")
-            if gate["speaker"] in (turn.role, "both")
-            and len(rows := _best(promise, free & (index.gates == gate["id"]), room))
-        ]
-        return Plan(picks=picks + self._picks(similar, "similar"), gates=tuple(gates), room=room)
+        promise = similarity + self._bonus
+        promise[similar] = -np.inf
+        gates = []
+        for gate in shipped("routing/gates.csv"):
+            most = min(room, math.ceil(top_k * float(gate["share"])))
+            rows = _best(promise, pool.by_gate[gate["id"]], most)
+            if gate["speaker"] in (turn.role, "both") and len(rows):
+                gates.append(
+                    Gate.model_validate(gate | {"candidates": [self.index.ids[row] for row in rows]})
+                )
+        return Plan(picks=pinned + self._picks(similar, "similar"), gates=tuple(gates), room=room)
 
     def nearest(self, text: str, top_k: int, role: Role | None = None) -> list[tuple[str, float]]:
-        """The facets most like this text, best first, with their similarities."""
+        """The facets most like any sentence of this text, best first, with their similarities."""
         similarity = self._similarity(text)
-        rows = _best(similarity, self._spoken_by(role), top_k)
+        rows = _best(similarity, self._pool(role, False).free, top_k)
         return [(self.index.ids[row], float(similarity[row])) for row in rows]
 
     def _similarity(self, text: str) -> Vectors:
-        similarity: Vectors = self.index.vectors @ self.embedder.embed([text])[0]
+        similarity: Vectors = (self.embedder.embed(passages(text)) @ self.index.vectors.T).max(axis=0)
         return similarity
 
-    def _spoken_by(self, role: Role | None) -> NDArray[np.bool_]:
-        return np.isin(self.index.speakers, ["both", role] if role else ["both", "user", "assistant"])
+    def _make_pool(self, role: Role | None, pins: bool) -> _Pool:
+        index = self.index
+        spoken = np.isin(index.speakers, ["both", role] if role else ["both", "user", "assistant"])
+        pinned = spoken & (index.priorities == "pinned") & pins
+        free = spoken & ~pinned
+        return _Pool(
+            pinned=np.flatnonzero(pinned),
+            free=np.flatnonzero(free),
+            core=np.flatnonzero(free & (index.priorities != "")),
+            by_gate={gate: np.flatnonzero(free & (index.gates == gate)) for gate in gate_ids()},
+        )
 
     def _picks(self, rows: Rows, routed_by: RoutedBy) -> tuple[Pick, ...]:
         return tuple(Pick(facet=self.index.ids[row], routed_by=routed_by) for row in rows)
 
 
-def _best(scores: Vectors, among: NDArray[np.bool_], count: int) -> Rows:
-    rows = np.flatnonzero(among)
+def passages(text: str) -> list[str]:
+    """A turn's sentences, so that one remark is not averaged away. A long turn's are grouped, none dropped."""
+    sentences = [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())] or [""]
+    step = math.ceil(len(sentences) / MAX_PASSAGES)
+    return [" ".join(sentences[at : at + step]) for at in range(0, len(sentences), step)]
+
+
+def _similar(similarity: Vectors, pool: _Pool, top_k: int) -> Rows:
+    """The nearest facets, then the nearest core ones: no catalogue is large enough to crowd those out."""
+    most = math.ceil(top_k * SIMILAR_SHARE)
+    nearest = _best(similarity, pool.free, most, FLOOR)
+    core = _best(similarity, pool.core, most, FLOOR)
+    in_order = dict.fromkeys([*nearest[: math.ceil(top_k * TOPIC_SHARE)], *core, *nearest])
+    return np.array(list(in_order)[:most], np.intp)
+
+
+def _best(scores: Vectors, rows: Rows, count: int, floor: float = -np.inf) -> Rows:
     if len(rows) > count:
         rows = rows[np.argpartition(-scores[rows], count)[:count]]
+    rows = rows[scores[rows] > floor]
     return rows[np.argsort(-scores[rows], kind="stable")]

@@ -18,22 +18,16 @@ class VectorStore:
         self._name = f"vectors-v1-{embedder.fingerprint}"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        known = self._recall(set(texts))
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            vectors = self._embedder.embed(new)
-            self._keep(pa.table({"text": new, "vector": to_column(vectors)}))
-            known.update(zip(new, vectors, strict=True))
-        return np.stack([known[text] for text in texts])
-
-    def _recall(self, wanted: set[str]) -> dict[str, Vectors]:
-        table = self._tables.open(self._name)
-        return {
-            text: vector.copy()
-            for batch in (() if table is None else table.search().to_batches())
-            for text, vector in zip(batch["text"].to_pylist(), from_column(batch["vector"]), strict=True)
-            if text in wanted
-        }
-
-    def _keep(self, rows: pa.Table) -> None:
-        if not self._tables.create(self._name, rows) and (table := self._tables.open(self._name)) is not None:
-            table.add(rows)
+        wanted = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        order = [wanted[text] for text in texts]
+        vectors = np.empty((len(wanted), self._embedder.size), np.float32)
+        for batch in self._tables.read(self._name):
+            for text, vector in zip(batch["text"].to_pylist(), from_column(batch["vector"]), strict=True):
+                if text in wanted:
+                    vectors[wanted.pop(text)] = vector
+        if wanted:
+            vectors[list(wanted.values())] = new = self._embedder.embed(list(wanted))
+            self._tables.write(
+                self._name, pa.table({"text": list(wanted), "vector": to_column(new)}), append=True
+            )
+        return vectors[order]
