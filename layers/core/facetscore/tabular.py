@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
@@ -11,7 +12,8 @@ from facetscore.errors import InputError, LimitError
 
 DELIMITERS = ",;\t|"
 HEADER_LINES = 50
-MAX_LINE = 16 * 2**20
+MAX_LINE = 16_000_000
+NOT_UTF8 = "not UTF-8 text; save it with the encoding UTF-8 (in Excel, as CSV UTF-8)"
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -25,24 +27,36 @@ class Header(NamedTuple):
 
 def rows(stream: BinaryIO, name: str, is_header: IsHeader) -> Iterator[tuple[int, list[str]]]:
     """Each non-empty row with the line it starts on, from the header on; from the top if there is none."""
-    lines = text_lines(stream, name)
-    top = list(islice(lines, HEADER_LINES))
-    return rows_from(chain(top, lines), name, find_header(top, is_header) or Header(0))
+    try:
+        lines = text_lines(stream)
+        top = list(islice(lines, HEADER_LINES))
+        yield from rows_from(chain(top, lines), find_header(top, is_header) or Header(0))
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
 
 
-def text_lines(stream: BinaryIO, name: str) -> Iterator[str]:
+def text_lines(stream: BinaryIO) -> Iterator[str]:
     """The lines of a UTF-8 file, with any line ending read as a line feed."""
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
             if len(line) == MAX_LINE:
-                raise LimitError(f"{name}: line {number}: over the limit of {MAX_LINE:,} characters a line")
-            if not line.isascii() and re.search("[\udc80-\udcff]", line):
-                raise InputError(f"{name}: line {number}: not UTF-8 text; save it with the encoding UTF-8")
+                raise LimitError(f"line {number}: over the limit of {MAX_LINE:,} characters a line")
+            if has_bad_bytes(line):
+                raise InputError(f"line {number}: {NOT_UTF8}")
             yield line
     finally:
         if not text.closed:
             text.detach()  # The stream stays the caller's to close.
+
+
+def has_bad_bytes(text: str) -> bool:
+    """Whether text decoded with `surrogateescape` came from bytes that are not UTF-8."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def find_header(lines: Iterable[str], is_header: IsHeader) -> Header | None:
@@ -55,7 +69,7 @@ def find_header(lines: Iterable[str], is_header: IsHeader) -> Header | None:
     return None
 
 
-def rows_from(lines: Iterable[str], name: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+def rows_from(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[str]]]:
     body = islice(lines, header.offset, None)
     reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=header.padded, strict=True)
     line = header.offset + 1
@@ -66,10 +80,11 @@ def rows_from(lines: Iterable[str], name: str, header: Header) -> Iterator[tuple
             line = header.offset + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
-            f"{name}: line {line}: bad quoting ({error}); close each quoted cell and double the quotes in it"
+            f"line {line}: bad quoting ({error}); close each quoted cell and double the quotes in it"
         ) from None
 
 
+@lru_cache(maxsize=1024)
 def key(header_cell: str) -> str:
     """`Conversation ID`, `conversation-id` and `conversationId` are all `conversation_id`."""
     words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header_cell)

@@ -20,6 +20,8 @@ Columns = Annotated[
     typer.Option(metavar="FIELD=HEADER,...", help="Which CSV column is which, such as text=Utterance."),
 ]
 
+SHOWN = 100
+
 
 class Inputs:
     """The conversations in some files. What cannot be read is reported as it is met, and the rest go on."""
@@ -37,11 +39,14 @@ class Inputs:
         for item in read_paths(self.paths, self.options):
             if isinstance(item, ReadProblem):
                 self.problems += 1
-                print(f"error: {item}", file=sys.stderr)
+                if self.problems <= SHOWN:
+                    print(f"error: {item}", file=sys.stderr)
             else:
                 yield item
 
     def finish(self) -> None:
         """Exit non-zero if anything could not be read."""
+        if self.problems > SHOWN:
+            print(f"error: {self.problems - SHOWN:,} more could not be read", file=sys.stderr)
         if self.problems:
             raise typer.Exit(1)

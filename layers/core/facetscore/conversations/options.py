@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from facetscore.errors import InputError
 from facetscore.tabular import key
 
-SPEAKER_KINDS = ("user", "assistant", "system", "tool", "ignore")
+SPEAKER_KINDS = ("user", "assistant", "system", "tool", "ignore", "text")
 COLUMN_KINDS = ("conversation", "role", "text", "prompt", "response", "timestamp", "order", "context")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ReadOptions:
     # A speaker's name, folded by `key`, to one of SPEAKER_KINDS.
     speakers: Mapping[str, str] = field(default_factory=dict)
-    # One of COLUMN_KINDS to a header, folded by `key`.
+    # One of COLUMN_KINDS to a header, folded by `key`; to nothing, to read no column as that.
     columns: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod

@@ -1,0 +1,1 @@
+"""One module a format. Each tells its records by their structure, and finds the messages in them."""

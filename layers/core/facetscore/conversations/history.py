@@ -1,0 +1,85 @@
+"""Joins the calls of one conversation, so that a turn that they repeat counts once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from facetscore.conversations import limits
+from facetscore.conversations.draft import SPOKEN, Call, Draft, Message
+
+
+def marks(messages: Iterable[Message]) -> list[int]:
+    """A number for each turn. Applications trim and rejoin what they replay, so spacing is ignored."""
+    return [hash((m.speaker, "".join(m.text.split()))) for m in messages if m.speaker in SPOKEN]
+
+
+def join(calls: Iterable[Call]) -> Draft:
+    """One conversation from calls in the order that they were made."""
+    messages: list[Message] = []
+    known: list[int] = []
+    system: list[Message] = []
+    metadata: dict[str, object] = {}
+    for _, trace in groupby(calls, lambda call: call.trace or object()):
+        trace_start = len(known)
+        for call in _shown(list(trace)):
+            metadata.update((name, value) for name, value in call.metadata.items() if value)
+            system = system or [m for m in call.sent if m.speaker == "system"]
+            repeated = _repeated(known, marks(call.sent), marks(call.reply), trace_start)
+            new = _after(_timed(call), repeated)
+            if repeated and new and new[0].speaker == "tool":
+                # The history holds the last reply's tool calls again, now with their results.
+                while messages[-1].speaker == "tool":
+                    messages.pop()
+            messages += new
+            known += marks(new)
+            if len(known) > limits.TURNS:
+                raise limits.exceeded(limits.TURNS, "turns a conversation")
+    return Draft(system + messages, metadata=metadata)
+
+
+def _shown(trace: list[Call]) -> Iterator[Call]:
+    """The calls of a trace that the person saw. An application's other calls are its own workings."""
+    inner = [call for call in trace if not call.outer]
+    outers = [call for call in trace if call.outer]
+    outer = next((call for call in outers if marks(call.sent) and marks(call.reply)), None)
+    if outer is None:
+        told = inner if any(marks(call.reply) for call in inner) else trace
+        yield from (replace(outer, sent=[], reply=[]) for outer in outers)
+        yield from told
+        return
+    asked, answered = marks(outer.sent)[-1], marks(outer.reply)[-1]
+    final = next((call for call in reversed(inner) if answered in marks(call.reply)), None)
+    if final is None:
+        yield outer
+    elif asked in marks(final.sent):
+        yield replace(final, metadata={**final.metadata, **outer.metadata})
+    else:
+        # The question went into a longer prompt, which holds what the answer was grounded on.
+        prompt = [Message("tool", message.text) for message in final.sent]
+        yield replace(outer, sent=outer.sent + prompt, metadata={**final.metadata, **outer.metadata})
+
+
+def _repeated(known: list[int], sent: list[int], reply: list[int], trace_start: int) -> int:
+    """How many of a call's turns, from its first, are in the conversation already."""
+    for start in range(max(0, len(known) - len(sent)), len(known)):
+        if known[start] == sent[0] and known[start:] == sent[: len(known) - start]:
+            return len(known) - start
+    # A history with turns left out or rewritten. A lone message is no history: people do say "Yes" twice.
+    at = 0 if len(sent) > 1 else trace_start
+    repeated = 0
+    for count, mark in enumerate(sent + reply, 1):
+        if mark in known[at:] and (count <= len(sent) or repeated == count - 1):
+            at, repeated = known.index(mark, at) + 1, count
+    return repeated
+
+
+def _timed(call: Call) -> list[Message]:
+    """A call's messages. Its time is that of the reply and of the turn that it answers, not the history's."""
+    sent = [m for m in call.sent if m.speaker != "system"]
+    history = len(sent) - len(_after(sent, max(len(marks(sent)) - 1, 0)))
+    return sent[:history] + [m._replace(time=m.time or call.time) for m in sent[history:] + call.reply]
+
+
+def _after(messages: list[Message], turns: int) -> list[Message]:
+    ends = [0] + [at for at, message in enumerate(messages, 1) if message.speaker in SPOKEN]
+    return messages[ends[turns] :]
