@@ -40,11 +40,19 @@ def builtin_catalogue() -> Catalogue:
     return Catalogue(facets=tuple(map(to_facet, builtin_rows().values())))
 
 
+def known_names() -> list[Row]:
+    """Our facets, and other names that people use, each with a category, speaker, direction and gate."""
+    hints = [
+        hint | {"name": name} for hint in shipped("templates/hints.csv") for name in _split(hint["names"])
+    ]
+    return [*builtin_rows().values(), *hints]
+
+
 def gate_ids() -> list[str]:
     return [row["id"] for row in shipped("routing/gates.csv")]
 
 
-def split(cell: str) -> list[str]:
+def _split(cell: str) -> list[str]:
     return [text for part in cell.split("|") if (text := part.strip())]
 
 
@@ -56,15 +64,9 @@ def to_facet(row: Mapping[str, str]) -> Facet:
             **row,
             **{column: None for column in ("priority", "gate") if row.get(column) in ("", NONE)},
             "anchors": [row.get(anchor) or stock[anchor] for anchor in ANCHORS],
-            "examples": split(row.get("examples", "")),
+            "examples": _split(row.get("examples", "")),
         }
     )
-
-
-def to_row(facet: Facet) -> Row:
-    cells = facet.model_dump() | dict(zip(ANCHORS, facet.anchors, strict=True))
-    cells["examples"] = " | ".join(facet.examples)
-    return {column: cells[column] or (NONE if cells[column] is None else "") for column in COLUMNS}
 
 
 @cache

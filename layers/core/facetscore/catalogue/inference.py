@@ -1,10 +1,10 @@
-"""Guesses what a bare name leaves open, from the facets and hints of ours that are most like it."""
+"""Guesses what a bare name leaves open, from the names we know that are most like it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from facetscore.catalogue.builtin import NONE, Row, builtin_rows, label, shipped, split
+from facetscore.catalogue.builtin import NONE, Row, known_names, label
 from facetscore.embedding import Embeds, Vectors
 
 TEMPERATURE = 0.05
@@ -20,10 +20,7 @@ DEFAULTS = {
 
 def infer(rows: Sequence[Row], embedder: Embeds) -> list[Row]:
     """A category, speaker, direction and gate for each row."""
-    hints = [
-        hint | {"name": name} for hint in shipped("templates/hints.csv") for name in split(hint["names"])
-    ]
-    ours = [*builtin_rows().values(), *hints]
+    ours = known_names()
     vectors = embedder.embed([label(row["name"], row.get("definition", "")) for row in [*ours, *rows]])
     weights = vectors[len(ours) :] @ vectors[: len(ours)].T
     np.exp(weights / TEMPERATURE, out=weights)

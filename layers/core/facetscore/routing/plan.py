@@ -22,6 +22,10 @@ class Gate(BaseModel, frozen=True):
     threshold: float
     candidates: tuple[str, ...]
 
+    def opens(self, p_yes: float | None) -> bool:
+        """An unreadable answer (None) opens it: a question too many costs less than a facet missed."""
+        return p_yes is None or p_yes >= self.threshold
+
 
 class Plan(BaseModel, frozen=True):
     picks: tuple[Pick, ...] = ()
@@ -34,8 +38,8 @@ class Plan(BaseModel, frozen=True):
         return cls(picks=tuple(Pick(facet=f, routed_by="requested") for f in dict.fromkeys(facet_ids)))
 
     def opened(self, p_yes: Mapping[str, float | None]) -> list[Pick]:
-        """The facets that these gate answers add to `picks`. An unreadable gate (None) counts as open."""
-        groups = [g.candidates for g in self.gates if (p := p_yes[g.id]) is None or p >= g.threshold]
+        """The facets that these gate answers add to `picks`."""
+        groups = [g.candidates for g in self.gates if g.opens(p_yes[g.id])]
         in_turn = dict.fromkeys(f for f in chain.from_iterable(zip_longest(*groups)) if f)
         return [Pick(facet=facet, routed_by="gate") for facet in list(in_turn)[: self.room]]
 

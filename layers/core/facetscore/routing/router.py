@@ -92,7 +92,7 @@ class Router:
 
 
 def passages(text: str) -> list[str]:
-    """A turn's sentences, so that one remark is not averaged away. A long turn's are grouped, none dropped."""
+    """A turn's sentences, so that no remark is averaged away. A long turn's are grouped, none dropped."""
     sentences = [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())] or [""]
     step = math.ceil(len(sentences) / MAX_PASSAGES)
     return [" ".join(sentences[at : at + step]) for at in range(0, len(sentences), step)]
