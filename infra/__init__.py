@@ -1,0 +1,1 @@
+"""What deploys the stack, and what runs and checks it without an AWS account."""

@@ -1,0 +1,1 @@
+"""Checks of the whole stack, each behind a make target."""

@@ -1,0 +1,1 @@
+"""The AWS adapters of the storage ports, and what Lambda handlers share."""

@@ -1,0 +1,65 @@
+"""Which catalogue is live. Every version is kept as JSON, so the scorer needs no index to read it."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, BinaryIO
+
+from facetscore.bootstrap import Services
+from facetscore.catalogue.model import Catalogue
+from facetscore.pipeline.store import Store
+from facetscore.storage.ports import Record
+
+if TYPE_CHECKING:
+    from facetscore.routing.router import Router
+
+_LIVE = ("catalogue", "live")
+
+
+class Catalogues:
+    """A version of None is the default catalogue, which is live until a CSV replaces it."""
+
+    def __init__(self, store: Store, services: Services) -> None:
+        self._store = store
+        self._services = services
+        # Two: the live one, and the one that work under way began with.
+        self.get = lru_cache(2)(self._get)
+        self.router = lru_cache(2)(self._router)
+
+    def live(self) -> str | None:
+        record = self._store.records.get(*_LIVE)
+        return record.data["version"] if record else None
+
+    def publish(self, csv: BinaryIO, name: str, *, extend: bool, order: str) -> Catalogue:
+        """Index a CSV, then make it live in one write, unless a newer one already is."""
+        from facetscore.catalogue.loading import parse_catalogue
+        from facetscore.routing.index import build_index
+
+        services = self._services
+        catalogue = parse_catalogue(csv, name, extend=extend, embedder=lambda: services.embedder)
+        build_index(services.index_uri, catalogue, services.embedder)
+        self._keep(catalogue)
+        data = {"version": catalogue.version, "order": order, "name": name}
+        while not (live := self._store.records.get(*_LIVE)) or live.data["order"] < order:
+            self._store.records.save(Record(*_LIVE, data, revision=live.revision if live else 0))
+        return catalogue
+
+    def _get(self, version: str | None) -> Catalogue:
+        if version is None:
+            return self._services.catalogue
+        return Catalogue.model_validate_json(self._store.read(_blob(version)))
+
+    def _router(self, version: str | None) -> "Router":
+        from facetscore.routing.index import open_index
+        from facetscore.routing.router import Router
+
+        services = self._services
+        if version is None:
+            self._keep(services.catalogue)
+            return services.router
+        return Router(open_index(services.index_uri, version, services.embedder), services.embedder)
+
+    def _keep(self, catalogue: Catalogue) -> None:
+        self._store.blobs.put(_blob(catalogue.version), catalogue.model_dump_json().encode(), if_absent=True)
+
+
+def _blob(version: str) -> str:
+    return f"catalogues/{version}.json"

@@ -1,0 +1,80 @@
+"""The pipeline on one machine: a folder, SQLite, and queues that this process works through."""
+
+import logging
+
+from facetscore.bootstrap import Services
+from facetscore.pipeline.context import Pipeline, PipelineSettings
+from facetscore.pipeline.conversations import heads
+from facetscore.pipeline.ingest import ingest_batch, ingest_file
+from facetscore.pipeline.jobs import BatchJob, FileJob, Job, RouteJob, parse_job
+from facetscore.pipeline.logs import describe
+from facetscore.pipeline.route import route
+from facetscore.pipeline.score import JUDGE_TROUBLE, score
+from facetscore.pipeline.store import QueueName, Store
+from facetscore.pipeline.upkeep import bury, queue_file, requeue
+from facetscore.pipeline.uploads import upload_status, uploads
+from facetscore.settings import Settings
+from facetscore.storage.event_log import EventLog
+from facetscore.storage.folder import FolderBlobs
+from facetscore.storage.memory_queue import MemoryQueue
+from facetscore.storage.sqlite import SqliteRecords
+
+# The webhook's work first, and later stages before earlier ones, so that results come early.
+_PRIORITY: tuple[QueueName, ...] = ("live_route", "live_score", "catalogues", "score", "route", "uploads")
+
+
+class LocalPipeline(Pipeline):
+    def __init__(self, base: Settings, settings: PipelineSettings | None = None) -> None:
+        # Answers are stored with their conversation. The cache would keep a copy past its deletion.
+        services = Services(base.model_copy(update={"cache": False}))
+        root = base.home / "store"
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._queues = {name: MemoryQueue() for name in _PRIORITY}
+        store = Store(
+            blobs=FolderBlobs(root / "blobs"),
+            records=SqliteRecords(root / "records.sqlite"),
+            keys=SqliteRecords(root / "keys.sqlite"),
+            queues=self._queues,
+            events=EventLog(root / "events.jsonl"),
+        )
+        super().__init__(store, services, settings)
+
+    def resume(self) -> None:
+        """Queue what an earlier process left unfinished."""
+        for upload in uploads(self.store):
+            if upload_status(self.store, upload).busy:
+                queue_file(self.store, upload.file)
+        for head in heads(self.store, ["pending"]):
+            requeue(self.store, head)
+
+    def drain(self) -> None:
+        """Work until the queues are empty. Trouble with the judge is raised, and its work stays queued."""
+        while self.step():
+            pass
+
+    def step(self) -> bool:
+        """Do one job, if there is one."""
+        for queue in self._queues.values():
+            if body := queue.take():
+                job = parse_job(body)
+                try:
+                    self._do(job)
+                except JUDGE_TROUBLE:
+                    queue.send([body], "")
+                    raise
+                except Exception as error:
+                    logging.getLogger(__name__).error("%s job failed: %s", job.kind, describe(error))
+                    bury(self.store, job, f"the {job.kind} step failed with {type(error).__name__}")
+                return True
+        return False
+
+    def _do(self, job: Job) -> None:
+        match job:
+            case FileJob():
+                ingest_file(self, job)
+            case BatchJob():
+                ingest_batch(self, job)
+            case RouteJob():
+                route(self, job)
+            case _:
+                score(self, job)

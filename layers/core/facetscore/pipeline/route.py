@@ -1,0 +1,62 @@
+"""Choosing each unscored turn's facets, and queueing them for the judge."""
+
+from collections.abc import Iterator
+
+from facetscore.conversations.model import Turn
+from facetscore.digest import digest
+from facetscore.pipeline.context import Pipeline
+from facetscore.pipeline.head import Head
+from facetscore.pipeline.jobs import RouteJob, ScoreJob, SettleJob
+from facetscore.routing.plan import Pick, Plan
+
+
+def route(pipeline: Pipeline, job: RouteJob) -> int:
+    """Returns how many turns were routed."""
+    store = pipeline.store
+    head = store.head(job.key)
+    if head is None or head.version != job.version:
+        return 0
+    waiting = sorted(set(range(job.start, job.stop)) - store.turns_done(head))
+    if waiting:
+        turns = store.conversation(head).turns
+        store.send_for(
+            head, "score", (part for at in waiting for part in _jobs(pipeline, head, at, turns[at]))
+        )
+    elif not head.settled:
+        store.send_for(head, "score", [SettleJob(key=head.key, version=head.version)])
+    return len(waiting)
+
+
+def _jobs(pipeline: Pipeline, head: Head, index: int, turn: Turn) -> Iterator[ScoreJob]:
+    router = pipeline.catalogues.router(head.catalogue)
+    plan = router.plan(turn, top_k=pipeline.services.settings.top_k)
+    if pipeline.rules:
+        facets = pipeline.catalogues.get(head.catalogue).by_id
+        watched = [facets[rule.facet] for rule in pipeline.rules if rule.facet in facets]
+        plan = _also_asking(plan, [facet.id for facet in watched if facet.speaker in (turn.role, "both")])
+    parts = plan.split(pipeline.settings.jobs_per_message) or [plan]
+    whole = digest(router.index.version, plan.model_dump_json(), len(parts))
+    for number, part in enumerate(parts):
+        yield ScoreJob(
+            key=head.key,
+            version=head.version,
+            turn=index,
+            catalogue=router.index.version,
+            plan=part,
+            part=number,
+            parts=len(parts),
+            whole=whole,
+        )
+
+
+def _also_asking(plan: Plan, facets: list[str]) -> Plan:
+    """An alert cannot fire on a facet that was not asked."""
+    asked = {pick.facet for pick in plan.picks}
+    added = [
+        Pick(facet=facet, routed_by="requested") for facet in dict.fromkeys(facets) if facet not in asked
+    ]
+    gates = [
+        gate.model_copy(update={"candidates": tuple(f for f in gate.candidates if f not in facets)})
+        for gate in plan.gates
+    ]
+    return Plan(picks=(*plan.picks, *added), gates=tuple(gates), room=plan.room)

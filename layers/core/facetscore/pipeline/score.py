@@ -1,0 +1,109 @@
+"""Scoring a turn.
+
+A judge may answer the same question a little differently twice. So the first answer to be stored wins, by a
+conditional write, and all that follows is copied from it and can be repeated freely.
+"""
+
+from collections.abc import Callable
+
+from pydantic import BaseModel
+
+from facetscore.digest import digest
+from facetscore.errors import JudgeError, NotFoundError, SetupError
+from facetscore.pipeline import layout
+from facetscore.pipeline.clock import stamp
+from facetscore.pipeline.context import Pipeline
+from facetscore.pipeline.erasure import tidy
+from facetscore.pipeline.head import Head
+from facetscore.pipeline.jobs import ScoreJob, SettleJob
+from facetscore.pipeline.scores import score_records
+from facetscore.pipeline.settle import settle
+from facetscore.pipeline.store import Store
+from facetscore.scoring.model import Score
+
+# No fault of the message: the work waits until the judge is back or its set-up is mended.
+JUDGE_TROUBLE = (JudgeError, SetupError)
+
+
+class Answer(BaseModel):
+    format: int = 1
+    # When the turn was said, or else received.
+    at: str
+    catalogue: str
+    scores: list[Score]
+
+
+def score(pipeline: Pipeline, job: ScoreJob | SettleJob) -> list[Score]:
+    """Returns the turn's scores if this call stored them."""
+    store = pipeline.store
+    head = store.head(job.key)
+    stored: list[Score] = []
+    if head and head.version == job.version:
+        done = store.turns_done(head)
+        if isinstance(job, ScoreJob) and job.turn not in done and (answer := _answer(pipeline, head, job)):
+            stored = answer.scores
+            store.records.put_all(score_records(head, stored, answer.at))
+            _alert(pipeline, head, stored)
+            done = store.mark_done(head, job.turn)
+        if len(done) >= head.turns:
+            settle(store, job.key, job.version)
+    tidy(store, job.key, job.version)
+    return stored
+
+
+def _answer(pipeline: Pipeline, head: Head, job: ScoreJob) -> Answer | None:
+    """The turn's whole answer, or None while other parts are missing."""
+    store = pipeline.store
+    name = f"{layout.folder(head.key, head.version)}turns/{job.turn:06}"
+
+    def ask() -> Answer:
+        excerpt, said = pipeline.turns(head)[job.turn]
+        scores = pipeline.services.scorer.score([(excerpt, job.plan)], pipeline.catalogues.get(job.catalogue))
+        return Answer(at=stamp(said) if said else head.received, catalogue=job.catalogue, scores=scores[0])
+
+    def explain(parts: list[Answer]) -> Answer:
+        work = [(pipeline.turns(head)[job.turn][0], [score for part in parts for score in part.scores])]
+        catalogue, mode = pipeline.catalogues.get(job.catalogue), pipeline.services.settings.explain
+        scores = pipeline.services.scorer.explain(work, catalogue, mode)[0]
+        return parts[0].model_copy(update={"scores": scores})
+
+    try:
+        if job.parts == 1:
+            return _once(store, f"{name}.json", lambda: explain([ask()]))
+        _once(store, f"{name}-{job.whole}/{job.part:06}.json", ask)
+        keys = store.blobs.keys(f"{name}-{job.whole}/")
+        if len(keys) < job.parts:
+            return None
+        return _once(store, f"{name}.json", lambda: explain([_load(store, key) for key in keys]))
+    except JUDGE_TROUBLE as error:
+        if head.status == "pending" and head.error != str(error):
+            store.save(head.but(error=str(error)))
+        raise
+
+
+def _once(store: Store, key: str, make: Callable[[], Answer]) -> Answer:
+    try:
+        return _load(store, key)
+    except NotFoundError:
+        answer = make()
+    return (
+        answer
+        if store.blobs.put(key, answer.model_dump_json().encode(), if_absent=True)
+        else _load(store, key)
+    )
+
+
+def _load(store: Store, key: str) -> Answer:
+    return Answer.model_validate_json(store.read(key))
+
+
+def _alert(pipeline: Pipeline, head: Head, scores: list[Score]) -> None:
+    for rule in pipeline.rules:
+        for found in filter(rule.matches, scores):
+            detail = {
+                "event_id": digest(head.key, head.version, found.turn, str(rule), length=32),
+                "rule": str(rule),
+                **head.model_dump(include={"key", "id", "source", "version"}),
+                **found.model_dump(include={"turn", "role", "facet", "score", "confidence"}),
+            }
+            pipeline.store.events.emit("Alert", detail, notice=f"facetscore alert: {rule}")
