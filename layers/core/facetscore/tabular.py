@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
@@ -87,7 +88,7 @@ def rows_from(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[
 @lru_cache(maxsize=1024)
 def key(header_cell: str) -> str:
     """`Conversation ID`, `conversation-id` and `conversationId` are all `conversation_id`."""
-    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header_cell)
+    words = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", header_cell))
     return "_".join(re.findall(r"[^\W_]+", words.casefold()))
 
 

@@ -7,10 +7,12 @@ from typing import Any
 
 from facetscore.conversations.draft import Message
 from facetscore.errors import InputError
+from facetscore.tabular import key
 
 _TEXT_TYPES = {"text", "input_text", "output_text", "refusal", "audio_transcription"}
-_CALL_TYPES = ("tool_use", "toolUse", "tool_call", "tool-call", "function", "function_call", "functionCall")
-_RESULT_TYPES = ("result", "Result", "_call_response", "_call_output", "functionResponse", "document")
+# By their endings, as in `server_tool_use` and `web_search_tool_result`.
+_CALL_TYPES = ("tool_use", "tool_call", "function", "function_call")
+_RESULT_TYPES = ("result", "call_response", "call_output", "function_response", "document")
 _RESULT_KEYS = ("text", "json", "content", "response", "output", "result", "source", "title")
 
 
@@ -43,11 +45,11 @@ def _parts(block: Any) -> Iterator[tuple[bool, str]]:
     kind = block.get("type") or block.get("content_type")
     if not kind and "text" in block:
         kind = "thinking" if block.get("thought") else "text"
-    for name, body in [(kind, block)] if kind else block.items():
+    for name, body in [(key(kind), block)] if kind else [(key(k), v) for k, v in block.items()]:
         if name in _TEXT_TYPES:
             text = body.get("text") or body.get("content") or body.get("refusal") or ""
             yield True, text["value"] if isinstance(text, dict) else text
-        elif name in ("guardContent", "citationsContent"):
+        elif name in ("guard_content", "citations_content"):
             yield True, plain(body)
         elif name.endswith(_CALL_TYPES):
             yield False, tool_call(body)

@@ -103,7 +103,7 @@ def _labels(metadata: Mapping[str, object]) -> dict[str, str]:
         if isinstance(value, list) and all(isinstance(tag, str) for tag in value):
             value = ",".join(value)
         if isinstance(value, str | int | float) and len(labels) < limits.METADATA_KEYS:
-            text = str(value).lower() if isinstance(value, bool) else str(value)
+            text = str(value).lower() if isinstance(value, bool) else str(value).strip()
             if text and max(len(str(name)), len(text)) <= limits.METADATA_CHARACTERS:
                 labels[clean(str(name))] = clean(text)
     return labels

@@ -36,7 +36,7 @@ def _since_1970(number: float) -> datetime | None:
 
 def _spelled(text: str, dayfirst: bool) -> datetime | None:
     try:
-        time = parser.parse(text, datetime.min, dayfirst=dayfirst, tzinfos=lambda _, offset: offset)
+        time = parser.parse(text, default=datetime.min, dayfirst=dayfirst, tzinfos=lambda _, offset: offset)
         return _utc(time) if time.year > 1 else None
     except (ValueError, ArithmeticError):
         return None

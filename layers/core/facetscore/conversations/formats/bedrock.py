@@ -39,6 +39,7 @@ def read(record: dict[str, Any]) -> Iterator[Call]:
         sent = messages_of(request.get("chat_history") or []) + said("user", request["message"])
     else:
         sent = _prompt(request.get("prompt") or request.get("inputText")) or messages_in(request, "user")
+        reply = [message._replace(text=message.text.strip()) for message in reply]
     tags = record.get("requestMetadata") or {}
     names = ("conversation_id", "conversationId", "session_id", "sessionId")
     yield Call(

@@ -8,6 +8,7 @@ from facetscore.conversations.blocks import plain, said
 from facetscore.conversations.draft import SPOKEN, Draft, Message
 from facetscore.conversations.formats.tree import branch
 from facetscore.conversations.times import moment
+from facetscore.tabular import key
 
 NAME = "ChatGPT export"
 
@@ -34,7 +35,7 @@ def read(record: dict[str, Any]) -> Iterator[Draft]:
 
 
 def _messages(node: dict[str, Any]) -> list[Message]:
-    role, content = node["author"]["role"], node.get("content") or {}
+    role, content = key(node["author"]["role"]), node.get("content") or {}
     kind = content.get("content_type", "text")
     if kind == "user_editable_context":
         return said("system", [content.get("user_profile"), content.get("user_instructions")])

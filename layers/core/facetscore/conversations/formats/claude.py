@@ -25,7 +25,7 @@ def read(record: dict[str, Any]) -> Iterator[Draft]:
         messages += said("tool", [file.get("extracted_content") for file in item.get("attachments") or ()])
         # `text` mixes in thinking and placeholders; only old exports lack `content`.
         messages += said(
-            item["sender"], item.get("content") or item.get("text"), moment(item.get("created_at"))
+            str(item["sender"]), item.get("content") or item.get("text"), moment(item.get("created_at"))
         )
     if any(message.speaker != "tool" for message in messages):
         yield Draft(messages, record.get("uuid"), {"model": record.get("model")}, "global")

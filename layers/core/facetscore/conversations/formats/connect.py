@@ -7,6 +7,7 @@ from facetscore.conversations.blocks import said
 from facetscore.conversations.draft import Draft, Message
 from facetscore.conversations.payloads import decoded
 from facetscore.conversations.times import moment
+from facetscore.tabular import key
 
 NAME = "Amazon Connect"
 
@@ -25,12 +26,12 @@ def read(record: dict[str, Any]) -> Iterator[Draft]:
     roles = {p["ParticipantId"]: p.get("ParticipantRole") for p in record.get("Participants") or ()}
     messages: list[Message] = []
     for item in items:
-        if item.get("Type", "MESSAGE") != "MESSAGE" or ".event." in item.get("ContentType", ""):
+        if key(item.get("Type", "MESSAGE")) != "message" or ".event." in item.get("ContentType", ""):
             continue
         role = item.get("ParticipantRole") or roles.get(item["ParticipantId"]) or item["ParticipantId"]
         time = moment(item.get("AbsoluteTime") or item.get("Time", {}).get("AbsoluteTime"))
         # Connect's SYSTEM is the flow or the bot, speaking to the customer.
-        messages += said("bot" if role == "SYSTEM" else str(role), _text(item), time)
+        messages += said("bot" if key(role) == "system" else role, _text(item), time)
     # GetTranscript can list the newest first.
     if all(message.time for message in messages):
         messages.sort(key=lambda message: message.time or 0)

@@ -67,6 +67,6 @@ def read(record: dict[str, Any], options: ReadOptions) -> Draft | Row:
     name = identifier(cells.get("conversation", cells.get("id")))
     if not name and "conversation" in columns:
         raise InputError(f"the column {columns['conversation']!r} is empty; fill it on every row")
-    order = str(cells.get("order")).strip()
+    order = str(cells.get("order")).strip().removesuffix(".0")
     number = int(order) if order.isdecimal() else None
     return Row(name, "id" in columns, [m[:2] for m in messages], cells.get("timestamp"), number, others)

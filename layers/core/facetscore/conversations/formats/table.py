@@ -5,9 +5,12 @@ from typing import Any
 
 from facetscore.conversations.columns import find_columns, unknown_columns
 from facetscore.conversations.options import ReadOptions
-from facetscore.conversations.speakers import ROLES, is_name
+from facetscore.conversations.speakers import is_name
 from facetscore.errors import InputError
 from facetscore.tabular import DELIMITERS, HEADER_LINES, Header, find_header, key, rows_from
+
+# A first row with one of these is data, whose text no message may show.
+_SPEAKERS = ("user", "assistant", "system", "customer", "agent", "human", "bot")
 
 
 def header_in(lines: Sequence[str], options: ReadOptions) -> Header | None:
@@ -50,6 +53,6 @@ def no_header(lines: Sequence[str], options: ReadOptions) -> InputError:
 
     if header := find_header(lines[:HEADER_LINES], is_titles):
         line, cells = next(rows_from(lines, header))
-        if all(is_name(cell) and key(cell) not in ROLES for cell in cells):
+        if all(is_name(cell) and key(cell) not in _SPEAKERS for cell in cells):
             return InputError(f"line {line}: {unknown_columns(cells, options)}")
     return InputError("line 1: no header row; add one such as conversation_id,role,text or prompt,response")

@@ -23,6 +23,7 @@ _LABEL = re.compile(
     (?:[ ]?[\[(][^\])\n]{1,40}[\])])? (?: [ ]?[:：](?P=bold) | \*\*[:：] ) (?!//)""",
     re.MULTILINE | re.VERBOSE,
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FENCE = re.compile(r"^[ ]{0,3}```", re.MULTILINE)
 # Fewer than elsewhere: lines such as "Model: XPS 13" and "Tool: pliers" are common inside a turn.
 _NAMES = (
@@ -42,7 +43,7 @@ def has_speaker(text: str, options: ReadOptions) -> bool:
 
 
 def records(lines: Iterable[str], options: ReadOptions) -> Iterator[tuple[str, Draft]]:
-    text = textwrap.dedent(_whole(lines))
+    text = textwrap.dedent(_COLOUR.sub("", _whole(lines)))
     labels = _labels(text, options)
     if not labels:
         raise InputError(
