@@ -108,7 +108,7 @@ def _unobservable(rows: Sequence[Row], names: Vectors, embedder: Embeds) -> Iter
     known = known_names()
     alike = names @ embedder.embed([row["name"] for row in known]).T
     measured = np.array([row.get("in_text") == "no" for row in known])
-    for at in np.flatnonzero(measured[alike.argmax(axis=1)] & (alike.max(axis=1) >= MEASURED)):
+    for at in np.flatnonzero(measured[alike.argmax(axis=1)] & (alike.max(axis=1) >= MEASURED)).tolist():
         if not _SPOKEN_OF.search(label(rows[at]["name"], rows[at]["definition"])):
             detail = "is measured or seen, so text cannot show it; score whether the speaker reports it"
             yield Finding(rows[at]["id"], "not-in-text", detail)

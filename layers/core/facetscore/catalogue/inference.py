@@ -23,7 +23,8 @@ def infer(rows: Sequence[Row], embedder: Embeds) -> list[Row]:
     ours = known_names()
     vectors = embedder.embed([label(row["name"], row.get("definition", "")) for row in [*ours, *rows]])
     weights = vectors[len(ours) :] @ vectors[: len(ours)].T
-    np.exp(weights / TEMPERATURE, out=weights)
+    weights /= TEMPERATURE
+    np.exp(weights, out=weights)
     weights /= weights.sum(axis=1, keepdims=True)
     guesses = [_vote(weights, [row[column] for row in ours], *DEFAULTS[column]) for column in DEFAULTS]
     return [dict(zip(DEFAULTS, guess, strict=True)) for guess in zip(*guesses, strict=True)]

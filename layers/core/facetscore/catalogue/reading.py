@@ -15,6 +15,8 @@ MAX_FACETS = 100_000
 MAX_NAME = 200
 MAX_CELL = 2000
 
+# A pasted code fence, a comment, and the line that tells Excel the separator.
+_NOT_DATA = re.compile(r"```|# |sep=.?$")
 _ALIASES = {
     **dict.fromkeys(("facet", "facets", "names", "facet_name", "facet_names", "trait", "traits"), "name"),
     **{
@@ -76,7 +78,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _named_cells(stream: BinaryIO, name: str) -> Iterator[tuple[int, Row]]:
-    rows = tabular.rows(stream, name, _is_header)
+    rows = (row for row in tabular.rows(stream, name, _is_header) if not _NOT_DATA.match(row[1][0]))
     line, first = next(rows, (0, []))
     if _is_header(first):
         columns = _columns(first, f"{name}: line {line}")

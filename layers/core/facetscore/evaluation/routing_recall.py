@@ -17,7 +17,7 @@ from facetscore.routing.plan import RoutedBy
 from facetscore.scoring.excerpt import Excerpt, excerpts
 
 NEUTRAL = "neutral"
-# Positives a label. A set of many labels, such as the emotions, is averaged over them and needs fewer of each.
+# Positives a label. A set of many labels, such as the emotions, is averaged over them and needs fewer.
 SAMPLE, SAMPLE_OF_MANY, MANY = 60, 6, 10
 
 

@@ -95,15 +95,14 @@ def _queries(
 
 
 def _summary(figures: dict[str, Any]) -> list[str]:
-    return [
-        *(
-            f"{name}: recall {own['recall']:.3f} on {own['cases']} cases, {own['questions']:.1f} questions a turn"
-            f" ({_listed(own['facets'])})"
-            for name, own in figures["sets"].items()
-        ),
-        f"gates open on {figures['neutral_turns']} plain turns: {_listed(figures['neutral_open_rate']) or 'none'}",
-        f"most pins on a turn: {figures['most_pins']}",
+    lines = [
+        f"{name}: recall {own['recall']:.3f} on {own['cases']} cases, "
+        f"{own['questions']:.1f} questions a turn ({_listed(own['facets'])})"
+        for name, own in figures["sets"].items()
     ]
+    opened = _listed(figures["neutral_open_rate"]) or "none"
+    lines.append(f"gates open on {figures['neutral_turns']} plain turns: {opened}")
+    return [*lines, f"most pins on a turn: {figures['most_pins']}"]
 
 
 def _listed(figures: dict[str, float]) -> str:
