@@ -8,10 +8,13 @@ import pyarrow as pa
 
 from facetscore.catalogue.builtin import label
 from facetscore.catalogue.model import Catalogue
-from facetscore.embedding import Embedder, unit
+from facetscore.embedding import Embedder, Vectors, unit
 from facetscore.errors import NotFoundError
 from facetscore.routing.tables import Tables, from_column, to_column
 from facetscore.routing.vector_store import VectorStore
+
+# Products this small stay on one BLAS thread. The others would spin afterwards and starve the embedder.
+BLOCK = 32
 
 
 class Index:
@@ -24,6 +27,12 @@ class Index:
             np.array(rows[column].to_pylist()) for column in ("speaker", "priority", "gate")
         )
         self.vectors = from_column(rows["vector"].combine_chunks())
+
+    def similarity(self, queries: Vectors) -> Vectors:
+        """Each facet's similarity to the query nearest it. Exact: every row is compared."""
+        whole, rest = np.split(self.vectors, [len(self.ids) // BLOCK * BLOCK])
+        blocks = whole.reshape(-1, BLOCK, whole.shape[1]).transpose(0, 2, 1)
+        return np.concatenate([(queries @ blocks).max(axis=1).ravel(), (queries @ rest.T).max(axis=0)])
 
 
 def build_index(uri: str, catalogue: Catalogue, embedder: Embedder) -> Index:

@@ -72,8 +72,7 @@ class Router:
         return [(self.index.ids[row], float(similarity[row])) for row in rows]
 
     def _similarity(self, text: str) -> Vectors:
-        similarity: Vectors = (self.embedder.embed(passages(text)) @ self.index.vectors.T).max(axis=0)
-        return similarity
+        return self.index.similarity(self.embedder.embed(passages(text)))
 
     def _make_pool(self, role: Role | None, pins: bool) -> _Pool:
         index = self.index
