@@ -65,6 +65,8 @@ HI_HELLO = {
     "preferences": {"input": ASK, "preferred_output": [HELLO], "non_preferred_output": chat("a:No")},
     "request log": {"request": ASK, "response": {"choices": [{"message": HELLO}]}},
     "sharegpt": [{"conversations": [{"from": "human", "value": "Hi"}, {"from": "gpt", "value": "Hello"}]}],
+    "test set": {"id": 1, **ASK, "response": "Hello"},
+    "langfuse session": {"id": "s", "traces": [{"id": "a", "input": "Hi"}, {"id": "b", "output": "Hello"}]},
     "alpaca": [{"instruction": "Hi", "input": "", "output": "Hello"}],
     "chatgpt": {
         "current_node": "d",
@@ -186,6 +188,15 @@ def test_a_retrieval_prompt_grounds_the_answer():
     (found,) = read({"trace": trace(input="Hi", output="Hello"), "observations": observations})
     assert brief([found]) == ["u:Hi|a:Hello"]
     assert "we open at 9" in found.turns[1].context
+
+
+def test_each_exchange_of_an_agent_in_one_trace_is_kept():
+    def exchange(asked, answered):
+        sides = {"input_messages": parts("user", asked), "output_messages": parts("assistant", answered)}
+        values = attributes(**{name: structured(side) for name, side in sides.items()})
+        return {"attributes": [*values, *attributes(operation_name="invoke_agent")]}
+
+    assert brief(read(spans(exchange("1", "2"), exchange("3", "4")))) == ["u:1|a:2|u:3|a:4"]
 
 
 def test_interleaved_rows_are_gathered_and_ordered():

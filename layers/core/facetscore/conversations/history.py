@@ -40,23 +40,26 @@ def join(calls: Iterable[Call]) -> Draft:
 def _shown(trace: list[Call]) -> Iterator[Call]:
     """The calls of a trace that the person saw. An application's other calls are its own workings."""
     inner = [call for call in trace if not call.outer]
-    outers = [call for call in trace if call.outer]
-    outer = next((call for call in outers if marks(call.sent) and marks(call.reply)), None)
-    if outer is None:
-        told = inner if any(marks(call.reply) for call in inner) else trace
-        yield from (replace(outer, sent=[], reply=[]) for outer in outers)
-        yield from told
-        return
+    if exchanges := [call for call in trace if call.outer and marks(call.sent) and marks(call.reply)]:
+        yield from (_with_context(outer, inner) for outer in exchanges)
+    elif any(marks(call.reply) for call in inner):
+        yield from (replace(call, sent=[], reply=[]) if call.outer else call for call in trace)
+    else:
+        yield from trace
+
+
+def _with_context(outer: Call, inner: list[Call]) -> Call:
+    """An application's exchange, with what the model that wrote the answer was shown."""
     asked, answered = marks(outer.sent)[-1], marks(outer.reply)[-1]
     final = next((call for call in reversed(inner) if answered in marks(call.reply)), None)
     if final is None:
-        yield outer
-    elif asked in marks(final.sent):
-        yield replace(final, metadata={**final.metadata, **outer.metadata})
-    else:
-        # The question went into a longer prompt, which holds what the answer was grounded on.
-        prompt = [Message("tool", message.text) for message in final.sent]
-        yield replace(outer, sent=outer.sent + prompt, metadata={**final.metadata, **outer.metadata})
+        return outer
+    metadata = {**final.metadata, **{name: value for name, value in outer.metadata.items() if value}}
+    if asked in marks(final.sent):
+        return replace(final, metadata=metadata)
+    # The question went into a longer prompt, which holds what the answer was grounded on.
+    prompt = [Message("tool", message.text) for message in final.sent]
+    return replace(outer, sent=outer.sent + prompt, metadata=metadata)
 
 
 def _repeated(known: list[int], sent: list[int], reply: list[int], trace_start: int) -> int:

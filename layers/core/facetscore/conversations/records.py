@@ -29,17 +29,19 @@ def _split(source: Source, options: ReadOptions) -> Iterator[tuple[str, Any]]:
         raise InputError("the file is empty")
     if "\0" in head[:4]:
         raise InputError(NOT_UTF8)
+    if _JSON.match(head):
+        return json_records(source.stream, rows.is_bare_message)
     lines = re.split("\r\n|\r|\n", head)
     header = table.header_in(lines, options)
     named_table = suffix in ("csv", "tsv")
     above = "\n".join(lines[: header.offset] if header else lines)
     spoken = not named_table and transcript.has_speaker(above, options)
-    if _JSON.match(head) or (not spoken and re.search(r'^\{"', above, re.MULTILINE)):
+    named_json = suffix in ("json", "jsonl", "ndjson") and not header
+    # JSON whose first line is damaged.
+    if not spoken and (named_json or re.search(r'^\{"', above, re.MULTILINE)):
         return json_records(source.stream, rows.is_bare_message)
     if header and not spoken:
         return table.records(text_lines(source.stream), header, options)
-    if suffix in ("json", "jsonl", "ndjson") and not spoken:
-        return json_records(source.stream, rows.is_bare_message)
     if named_table or (not spoken and table.looks_like_one(lines)):
         raise table.no_header(lines, options)
     return transcript.records(text_lines(source.stream), options)

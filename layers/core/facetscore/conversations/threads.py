@@ -36,7 +36,9 @@ class Threads:
     def add(self, call: Call, where: str) -> None:
         """Keep a call, unless an overlapping file has given it already."""
         time = call.time.timestamp() if call.time else None
-        row = (call.id or None, call.trace or None, call.session or None, time, len(call.sent))
+        # Of two calls logged in the same second, the one with the longer history came later.
+        size = 0 if call.outer else len(call.sent)
+        row = (call.id or None, call.trace or None, call.session or None, time, size)
         self._db.execute(
             "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?)",
             (*row, pickle.dumps((where, call))),

@@ -5,7 +5,7 @@ from typing import Any
 
 from facetscore.conversations.draft import Draft, Message
 from facetscore.conversations.messages import messages_of, speaker_of
-from facetscore.conversations.payloads import decoded, system_of
+from facetscore.conversations.payloads import decoded, messages_in, system_of
 from facetscore.conversations.times import moment
 
 NAME = "chat"
@@ -22,7 +22,17 @@ _LISTS = (
     "items",
     "input",
 )
-_NOT_METADATA = {*_LISTS, "id", "conversation_id", "context", "system", "instructions", "metadata", "tools"}
+_NOT_METADATA = {
+    *_LISTS,
+    "id",
+    "conversation_id",
+    "context",
+    "system",
+    "instructions",
+    "metadata",
+    "tools",
+    "response",
+}
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -50,6 +60,7 @@ def read(record: dict[str, Any]) -> Iterator[Draft]:
     # LLaMA-Factory's preference data keeps the last reply apart.
     if isinstance(record.get("chosen"), dict):
         messages += messages_of([record["chosen"]])
+    messages += messages_in(record.get("response"), "assistant")
     if (time := moment(record.get("timestamp") or record.get("created_at"))) and not any(
         m.time for m in messages
     ):

@@ -23,7 +23,7 @@ def recognises(record: dict[str, Any]) -> bool:
 def read(record: dict[str, Any]) -> Iterator[Draft]:
     if not (nodes := record["mapping"]):
         return
-    leaf = record.get("current_node")
+    leaf = record.get("current_node", "")
     if leaf not in nodes:
         leaf = max(reversed(nodes), key=lambda n: (nodes[n].get("message") or {}).get("create_time") or 0)
     shown = [node["message"] for node in branch(nodes, leaf, "parent") if node.get("message")]

@@ -23,13 +23,9 @@ from facetscore.errors import InputError
 
 FORMATS = (exchange, chat, chatgpt, claude, bedrock, connect, otel, langfuse)
 # Keys under which APIs and people put a list of records.
-WRAPPERS = ("conversations", "data", "traces", "items", "records", "results")
+WRAPPERS = ("conversations", "data", "items", "records", "results")
 
 Piece = Draft | Call | rows.Row | InputError
-
-
-def recognises(record: dict[str, Any]) -> bool:
-    return any(module.recognises(record) for module in FORMATS)
 
 
 def read_record(record: Any, options: ReadOptions) -> Iterator[Piece]:

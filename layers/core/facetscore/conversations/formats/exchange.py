@@ -13,6 +13,8 @@ NAME = "request log"
 def recognises(record: dict[str, Any]) -> bool:
     if "response" not in record and "choices" not in record:
         return False
+    if "id" in record and isinstance(record.get("response"), str):  # A row of a test set.
+        return False
     request = record.get("request", record)
     return isinstance(request, dict) and isinstance(request.get("messages"), list)
 

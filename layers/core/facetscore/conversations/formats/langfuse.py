@@ -17,13 +17,17 @@ _METADATA = ("model", "release", "version", "environment", "tags")
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    if isinstance(record.get("trace"), dict):
+    if isinstance(record.get("trace"), dict) or isinstance(record.get("traces"), list):
         return True
     return {"id", "input", "output"} <= record.keys() and not _MARKS.isdisjoint(record)
 
 
 def read(record: dict[str, Any]) -> Iterator[Call]:
-    trace = record.get("trace") if isinstance(record.get("trace"), dict) else record
+    if "traces" in record:  # A whole session.
+        for trace in record["traces"]:
+            yield from read({"trace": {"sessionId": record.get("id"), **trace}})
+        return
+    trace = record["trace"] if isinstance(record.get("trace"), dict) else record
     yield from _call(trace, None)
     for observation in decoded(record.get("observations") or trace.get("observations")) or ():
         # The API lists some by id alone.
@@ -31,7 +35,7 @@ def read(record: dict[str, Any]) -> Iterator[Call]:
             yield from _call(observation, trace.get("id"))
 
 
-def _call(record: Any, trace: str | None) -> Iterator[Call]:
+def _call(record: dict[str, Any], trace: str | None) -> Iterator[Call]:
     row = {key(name): value for name, value in record.items()}
     generation = row.get("type") == "GENERATION"
     if not generation and row.get("parent_observation_id"):
