@@ -34,6 +34,11 @@ def test_calls_without_a_session(scripts, expected):
     assert brief(read(log(*scripts))) == expected
 
 
+def test_a_reply_that_is_reworded_in_the_history_counts_once():
+    calls = log("u:When?|a:At nine [1]", "u:When?|a:At nine|u:Thanks|a:Bye", session="s")
+    assert brief(read(calls)) == ["u:When?|a:At nine [1]|u:Thanks|a:Bye"]
+
+
 def test_a_session_without_history_keeps_a_repeated_answer():
     assert brief(read(log("u:Yes|a:Sure?", "u:Yes|a:Sure?", session="s"))) == ["u:Yes|a:Sure?|u:Yes|a:Sure?"]
 

@@ -73,7 +73,9 @@ def _repeated(known: list[int], sent: list[int], reply: list[int], trace_start: 
     for count, mark in enumerate(sent + reply, 1):
         if mark in known[at:] and (count <= len(sent) or repeated == count - 1):
             at, repeated = known.index(mark, at) + 1, count
-    return repeated
+    # The last reply may be replayed as it was displayed, with its citations or punctuation changed.
+    reworded = 0 < repeated < len(sent) - 1 and at == len(known) - 1
+    return repeated + reworded
 
 
 def _timed(call: Call) -> list[Message]:
