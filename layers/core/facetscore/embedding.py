@@ -1,11 +1,12 @@
 """Text to unit vectors, with a sentence-transformers model in ONNX form."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,15 +48,16 @@ class Embedder:
         # An idle thread that spins takes a core from the judge.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            whole_texts = json.loads(tokenizer.read_bytes()) | {"padding": None, "truncation": None}
+            loaded: Any = Tokenizer.from_str(json.dumps(whole_texts))
             self._session = onnxruntime.InferenceSession(self._weights, options, ["CPUExecutionProvider"])
         except Exception as error:  # neither library has a narrower base class
             raise SetupError(
                 f"embedder {model!r} cannot be loaded; delete {tokenizer.parent} and download it again"
             ) from error
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self.size: int = self._session.get_outputs()[0].shape[-1]
+        # tokenizers 1.x encodes only once compiled; 0.x, which transformers needs, has no such step.
+        self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
+        self.size: int = self._token_sums(self._pieces("")).shape[1]
 
     @cached_property
     def fingerprint(self) -> str:
