@@ -48,6 +48,11 @@ class Services:
 
         return make_judge(self.settings)
 
+    @property
+    def batch_size(self) -> int:
+        """Enough turns to keep the judge busy, and few enough that an interrupted run loses little."""
+        return 8 if self.settings.judge == "transformers" else 4 * self.settings.judge_concurrency
+
     @cached_property
     def scorer(self) -> "Scorer":
         from facetscore.scoring.cache import AnswerCache

@@ -8,6 +8,9 @@ import typer
 if TYPE_CHECKING:
     from facetscore.bootstrap import Services
 
+# The exit status when a rule or threshold fails, as against 1 for an error.
+CHECK_FAILED = 3
+
 Facets = Annotated[Path | None, typer.Option(metavar="CSV", help="Use this catalogue instead of ours.")]
 AddFacets = Annotated[Path | None, typer.Option(metavar="CSV", help="Use this catalogue on top of ours.")]
 TopK = Annotated[
@@ -31,3 +34,8 @@ def services(*, no_cache: bool = False, **flags: Any) -> "Services":
     from facetscore.settings import load_settings
 
     return Services(load_settings(**flags, cache=False if no_cache else None))
+
+
+def ids(text: str) -> tuple[str, ...]:
+    """The facet ids in a comma-separated option."""
+    return tuple(text.lower().replace(",", " ").split())

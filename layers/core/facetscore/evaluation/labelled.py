@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
 from pydantic_core import from_json
 
 from facetscore import tabular
@@ -30,7 +30,7 @@ class Row(BaseModel, frozen=True):
     votes: dict[str, list[float]] = {}
     spans: dict[str, list[tuple[int, int]]] = {}
     # How many turns of real traffic the row stands for: 1 / its chance of being sampled.
-    weight: FiniteFloat = 1
+    weight: Annotated[FiniteFloat, Field(gt=0)] = 1
 
     @model_validator(mode="after")
     def _target_exists(self) -> "Row":
@@ -51,6 +51,11 @@ class Row(BaseModel, frozen=True):
 class LabelInfo(BaseModel, frozen=True):
     kind: Literal["binary", "graded"]
     scale: tuple[float, float]
+
+    def share(self, value: float) -> float:
+        """Where a value lies on the scale, from 0 to 1."""
+        low, high = self.scale
+        return min(max((value - low) / (high - low), 0), 1) if high > low else 1
 
 
 class _Meta(BaseModel):

@@ -1,21 +1,41 @@
 """The map from a reading to a distribution over the levels 1 to 5."""
 
 import math
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, cast
+from typing import Annotated, Literal, cast
 
 from pydantic import BaseModel, Field
 
-from facetscore.catalogue.model import Facet
+from facetscore.catalogue.model import Catalogue, Facet
 from facetscore.digest import digest
+from facetscore.errors import InputError
 from facetscore.scoring.model import Distribution, Reading
 from facetscore.scoring.readings import sigmoid
 
 Kind = Literal["presence", "quality"]
+Rate = Annotated[float, Field(gt=0, lt=1)]
 
 # How the small chance that an ungraded facet is present is spread over levels 2 to 5.
 UNGRADED = (0.6, 0.25, 0.1, 0.05)
+
+
+class Grading(BaseModel, frozen=True):
+    """Corrects the judge's choice among levels 2 to 5. The defaults leave it as it is."""
+
+    power: float = 1
+    biases: tuple[float, float, float, float] = (0, 0, 0, 0)
+    # A surer Yes leans toward higher levels. In a small judge that tells more than the choice does.
+    tilt: float = 0
+
+    def shares(self, grades: Sequence[float], margin: float) -> list[float]:
+        lean = self.tilt * squash(margin)
+        weights = [
+            (grade + 1e-4) ** self.power * math.exp(bias + step * lean)
+            for step, (grade, bias) in enumerate(zip(grades, self.biases, strict=True))
+        ]
+        return [weight / sum(weights) for weight in weights]
 
 
 class Curve(BaseModel, frozen=True):
@@ -23,23 +43,23 @@ class Curve(BaseModel, frozen=True):
 
     slope: float = Field(gt=0)
     cuts: tuple[float] | tuple[float, float, float, float]
-    # Grades are raised to this power and multiplied by these weights.
-    grade_power: float = 1
-    grade_weights: tuple[float, float, float, float] = (1, 1, 1, 1)
     # The share of positives in the labels that a presence was fitted on.
-    base_rate: float | None = Field(None, gt=0, lt=1)
+    base_rate: Rate | None = None
 
     def present(self, screen: float) -> float:
-        return sigmoid(self.slope * screen - self.cuts[0])
+        return sigmoid(self.margin(screen))
 
-    def distribution(self, reading: Reading) -> Distribution:
+    def margin(self, screen: float) -> float:
+        """The log-odds of being present."""
+        return self.slope * screen - self.cuts[0]
+
+    def distribution(self, reading: Reading, grading: Grading) -> Distribution:
         if len(self.cuts) == 1:
-            grades: tuple[float, ...] = UNGRADED
-            if reading.grades:
-                pairs = zip(reading.grades, self.grade_weights, strict=True)
-                grades = tuple(weight * (grade + 1e-4) ** self.grade_power for grade, weight in pairs)
-            present, total = self.present(reading.screen), sum(grades)
-            levels = [1 - present, *(present * grade / total for grade in grades)]
+            present = self.present(reading.screen)
+            shares = (
+                grading.shares(reading.grades, self.margin(reading.screen)) if reading.grades else UNGRADED
+            )
+            levels = [1 - present, *(present * share for share in shares)]
         else:
             above = [sigmoid(self.slope * squash(reading.screen) - cut) for cut in self.cuts]
             levels = [more - less for more, less in pairwise([1, *above, 0])]
@@ -77,12 +97,25 @@ class Calibration(BaseModel, frozen=True):
     prompt: str
     kinds: dict[Kind, Curve] = {}
     facets: dict[str, FacetCurve] = {}
-    base_rates: dict[str, float] = {}
+    grading: Grading = Grading()
+    base_rates: dict[str, Rate] = {}
     credits: tuple[str, ...] = ()
 
     @cached_property
     def version(self) -> str:
         return digest(self.model_dump(mode="json"), length=8)
+
+    def revised(self, **changes: object) -> "Calibration":
+        """Unlike `model_copy`, this does not carry the old version over."""
+        return Calibration.model_validate(self.model_dump() | changes)
+
+    def with_base_rates(self, rates: Mapping[str, float], catalogue: Catalogue) -> "Calibration":
+        for facet in rates:
+            if self.curve(catalogue[facet])[0].base_rate is None:
+                raise InputError(
+                    f"{facet} takes no base rate: it is a quality, or {self.model} is not calibrated yet"
+                )
+        return self.revised(base_rates={**self.base_rates, **rates})
 
     def curve(self, facet: Facet) -> tuple[Curve, bool]:
         """The facet's curve, and whether it was fitted. An edited facet loses its own curve."""

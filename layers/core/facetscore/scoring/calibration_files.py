@@ -18,7 +18,7 @@ def load_calibration(settings: Settings, model: str) -> Calibration:
         named = _read(settings.calibration)
         if (named.model, named.prompt) != (model, prompts.VERSION):
             raise SetupError(
-                f"{settings.calibration} was fitted for {named.model} with prompt {named.prompt}, not {model} "
+                f"{settings.calibration} is for {named.model} with prompt {named.prompt}, not {model} "
                 f"with {prompts.VERSION}; run `facetscore calibrate` again, or unset FACETSCORE_CALIBRATION"
             )
         return named

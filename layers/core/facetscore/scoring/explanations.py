@@ -61,7 +61,7 @@ def explain(
 def parse(reply: str) -> tuple[str, str | None]:
     """The quoted words, and the rationale."""
     words, _, reason = _WRAPPING.sub("", reply).partition(prompts.REASON)
-    quoted = re.search(r'["“](.+?)(?:["”](?=\s*(?:[,;.]|and\b|$))|$)', words, re.MULTILINE)
+    quoted = re.search(r'["“]+(.+?)(?:["”]|$)', words, re.MULTILINE)
     sentence = reason.strip().partition("\n")[0].split()
     rationale = " ".join(sentence[:MAX_WORDS]) + ("…" if len(sentence) > MAX_WORDS else "")
     return quoted[1] if quoted else "", rationale or None

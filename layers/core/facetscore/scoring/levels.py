@@ -5,9 +5,10 @@ from itertools import accumulate
 from typing import Any
 
 from facetscore.catalogue.model import Facet
+from facetscore.errors import InputError
 from facetscore.scoring import prompts
 from facetscore.scoring.calibration import Calibration
-from facetscore.scoring.model import Distribution, Reading, Versions
+from facetscore.scoring.model import Distribution, Reading, Score, Versions
 
 
 def median(distribution: Distribution) -> int:
@@ -36,7 +37,7 @@ def figures(facet: Facet, reading: Reading | None, calibration: Calibration) -> 
     )
     if reading is None:
         return {"status": "unscored", "versions": versions}
-    distribution = _rounded(curve.distribution(reading))
+    distribution = _rounded(curve.distribution(reading, calibration.grading))
     level = median(distribution)
     return {
         "status": "scored",
@@ -50,6 +51,20 @@ def figures(facet: Facet, reading: Reading | None, calibration: Calibration) -> 
         "reading": reading,
         "versions": versions,
     }
+
+
+def recalibrated(score: Score, facet: Facet, calibration: Calibration) -> Score:
+    """A stored score under another calibration. An explanation of a level that has changed is dropped."""
+    stored = score.versions
+    if (stored.facet, stored.prompt, stored.judge) != (facet.version, calibration.prompt, calibration.model):
+        raise InputError(
+            f"the {score.facet} score of {score.conversation_id!r} came from another facet, prompt or model "
+            f"than {calibration.model}'s calibration is for; set FACETSCORE_JUDGE_MODEL, or score it again"
+        )
+    update = figures(facet, score.reading, calibration)
+    if update.get("score") != score.score:
+        update |= {"rationale": None, "evidence": None}
+    return score.model_copy(update=update)
 
 
 def _rounded(distribution: Distribution) -> Distribution:

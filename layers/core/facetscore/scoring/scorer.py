@@ -1,7 +1,6 @@
 """Scores turns: gates, then "is it there?" for each facet, then "how much?" for those that are."""
 
 from collections.abc import Sequence
-from statistics import fmean
 from typing import NamedTuple
 
 from facetscore.catalogue.model import Catalogue, Facet
@@ -13,8 +12,8 @@ from facetscore.scoring.excerpt import Excerpt
 from facetscore.scoring.explanations import explain
 from facetscore.scoring.levels import figures
 from facetscore.scoring.model import Reading, Score
-from facetscore.scoring.readings import log_odds, shares, sigmoid
-from facetscore.scoring.view import Span, View, fitted
+from facetscore.scoring.readings import combine, shares, sigmoid
+from facetscore.scoring.view import View, fitted
 from facetscore.settings import Explain
 
 NO_ANSWER = "the judge did not answer Yes or No"
@@ -31,9 +30,11 @@ class Scorer:
     def __init__(self, examiner: Examiner, calibration: Calibration) -> None:
         self.examiner, self.calibration = examiner, calibration
 
-    def score(self, work: Sequence[tuple[Excerpt, Plan]], catalogue: Catalogue) -> list[list[Score]]:
-        """Each turn's scores, without explanations."""
-        return fitted(work, lambda views: self._score(views, catalogue))
+    def score(
+        self, work: Sequence[tuple[Excerpt, Plan]], catalogue: Catalogue, *, grade: bool = True
+    ) -> list[list[Score]]:
+        """Each turn's scores, without explanations. Ungraded, they only tell level 1 from the rest."""
+        return fitted(work, lambda views: self._score(views, catalogue, grade))
 
     def explain(
         self, work: Sequence[tuple[Excerpt, Sequence[Score]]], catalogue: Catalogue, mode: Explain
@@ -60,7 +61,9 @@ class Scorer:
             for (_, plan), p_yes in zip(work, answers, strict=True)
         ]
 
-    def _score(self, work: Sequence[tuple[View, Plan]], catalogue: Catalogue) -> list[list[Score]]:
+    def _score(
+        self, work: Sequence[tuple[View, Plan]], catalogue: Catalogue, grade: bool
+    ) -> list[list[Score]]:
         picked = self._resolve(work)
         jobs = [
             _Job(view, pick, catalogue[pick.facet])
@@ -69,7 +72,9 @@ class Scorer:
         ]
         readings = self._screen([(job.view, job.facet.question, job.facet.kind == "quality") for job in jobs])
         reasons = [None if reading else NO_ANSWER for reading in readings]
-        present = {n: r for n, r in enumerate(readings) if r and self._needs_grade(jobs[n].facet, r)}
+        present = {
+            n: r for n, r in enumerate(readings) if grade and r and self._needs_grade(jobs[n].facet, r)
+        }
         asked = [(jobs[n].view.text_of(r), prompts.grade_lead(jobs[n].facet)) for n, r in present.items()]
         for n, readout in zip(present, self.examiner.read(asked, prompts.LEVELS), strict=True):
             if grades := shares(readout):
@@ -83,25 +88,15 @@ class Scorer:
         return facet.kind == "presence" and self.calibration.curve(facet)[0].present(reading.screen) > 0.5
 
     def _screen(self, asked: Sequence[tuple[View, str, bool]]) -> list[Reading | None]:
-        """Over a long turn's windows, a presence takes the strongest answer and a quality the mean."""
-        questions = [(text, prompts.neutral(q)) for view, q, _ in asked for text in view.windows.values()]
+        """Ask yes/no questions, each marked as to whether it is about a quality."""
+        questions = [
+            (text, prompts.neutral(q)) for view, q, quality in asked for text in view.shown(quality).values()
+        ]
         readouts = iter(self.examiner.read(questions, prompts.YES_NO))
-        readings: list[Reading | None] = []
-        for view, _, averaged in asked:
-            odds: dict[Span, float] = {}
-            for span in view.windows:
-                if (value := log_odds(readout := next(readouts))) is not None:
-                    odds[span] = value
-            if len(odds) < len(view.windows):
-                readings.append(None)
-                continue
-            # A quality is explained where it is weakest.
-            window = (min if averaged else max)(odds, key=odds.__getitem__)
-            screen = fmean(odds.values()) if averaged else odds[window]
-            readings.append(
-                Reading(screen=screen, method=readout.method, window=window if len(odds) > 1 else None)
-            )
-        return readings
+        return [
+            combine({span: next(readouts) for span in view.shown(quality)}, quality)
+            for view, _, quality in asked
+        ]
 
     def _record(self, job: _Job, reading: Reading | None, reason: str | None) -> Score:
         excerpt = job.view.excerpt

@@ -10,6 +10,7 @@ from facetscore.judging.port import PromptTooLongError
 from facetscore.scoring import prompts
 from facetscore.scoring.excerpt import Excerpt
 from facetscore.scoring.model import Reading
+from facetscore.scoring.pleas import unaddressed
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -32,13 +33,29 @@ class View:
         starts = range(0, max(length - overlap, 1), self.width - overlap)
         return {span: self._text(span) for span in ((at, min(at + self.width, length)) for at in starts)}
 
+    @cached_property
+    def cleared(self) -> dict[Span, str]:
+        """If the turn talks to the judge, its text for the parts that do not."""
+        parts = unaddressed(self.excerpt.turn.content)
+        pieces = (
+            (at, min(at + self.width, end)) for start, end in parts for at in range(start, end, self.width)
+        )
+        return {span: self._text(span) for span in pieces}
+
+    def shown(self, quality: bool) -> dict[Span, str]:
+        """A plea to the judge can hide nothing that is present, and lift no quality."""
+        if not self.cleared:
+            return self.windows
+        return self.cleared if quality else self.windows | self.cleared
+
     def span_of(self, reading: Reading | None) -> Span:
         """The window that a reading rests on."""
-        middle = sum(reading.window) / 2 if reading and reading.window else 0
-        return min(self.windows, key=lambda span: abs(sum(span) / 2 - middle))
+        middle = sum(reading.window if reading and reading.window else (0, self.width)) / 2
+        spans = self.shown(quality=False) if reading and reading.window else self.windows
+        return min(spans, key=lambda span: abs(sum(span) / 2 - middle))
 
     def text_of(self, reading: Reading | None) -> str:
-        return self.windows[self.span_of(reading)]
+        return self.shown(quality=False)[self.span_of(reading)]
 
     def _text(self, span: Span) -> str:
         turn = self.excerpt.turn.model_copy(update={"content": self.excerpt.turn.content[slice(*span)]})

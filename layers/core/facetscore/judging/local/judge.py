@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -70,7 +70,8 @@ class LocalJudge:
         self, prompts: Sequence[Prompt], max_tokens: int, *, stop: str | None = None, temperature: float = 0
     ) -> list[str]:
         with self._lock:
-            decode, ends = self.tokenizer.decode, set(self.tokenizer.all_special_ids)
+            decode = partial(self.tokenizer.decode, clean_up_tokenization_spaces=False)
+            ends = set(self.tokenizer.all_special_ids)
 
             def finished(reply: Sequence[int]) -> bool:
                 return reply[-1] in ends or (stop is not None and stop in decode(reply[-8:]))

@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+TORCH := $(shell grep -o '^torch==[0-9.]*' requirements.lock)
+TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
+
+export ORT_DISABLE_TELEMETRY := 1
+export HF_HUB_DISABLE_TELEMETRY := 1
+export SAM_CLI_TELEMETRY := 0
+
+.PHONY: demo test lint install install-base lock eval
+
+demo: install ## Score an example with the real model
+	$(BIN)/facetscore score examples/support-chat.json
+
+test: install ## Run the tests
+	$(BIN)/pytest -q
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/.local
+install-base: $(VENV)/.base
+
+$(VENV)/.base: pyproject.toml requirements.lock
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) --constraint requirements.lock uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable '.[dev]'
+	touch $@
+
+# PyPI's Linux torch brings gigabytes of CUDA, so without a GPU try the CPU build first.
+$(VENV)/.local: $(VENV)/.base
+	[ "$$(uname)" != Linux ] || nvidia-smi >/dev/null 2>&1 \
+		|| $(PIP) --no-deps --retries 0 --timeout 10 --index-url $(TORCH_CPU_INDEX) $(TORCH) 2>/dev/null \
+		|| echo "The CPU build of torch is out of reach; using the default one."
+	$(PIP) --constraint requirements.lock $(TORCH)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock transformers
+	touch $@
+
+lock: install-base ## Pin the dependencies again after editing pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		--output-file requirements.lock pyproject.toml
+
+-include infra/*.mk

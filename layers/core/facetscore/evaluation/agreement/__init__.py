@@ -1,0 +1,1 @@
+"""Agreement with labels: which rows to ask, the figures, and their reports."""

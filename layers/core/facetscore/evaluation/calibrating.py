@@ -1,0 +1,153 @@
+"""Builds a calibration, adopting each curve only if it wins on rows that it was not fitted on."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from facetscore.bootstrap import Services
+from facetscore.catalogue.model import Catalogue
+from facetscore.digest import digest
+from facetscore.errors import InputError
+from facetscore.evaluation.agreement.items import Item
+from facetscore.evaluation.fitting import Points, fit, fit_grading, grading_loss, is_graded
+from facetscore.reporting.score_file import read_scores
+from facetscore.scoring.calibration import UNFITTED, Calibration, Curve, FacetCurve, Grading, Rate
+from facetscore.scoring.calibration_files import load_calibration
+from facetscore.scoring.levels import recalibrated
+from facetscore.scoring.model import Score
+
+Fitted = TypeVar("Fitted", Curve, Grading)
+
+FOLDS = 5
+FEWEST_GRADES = 25
+FEWEST_ITEMS = 40
+FEWEST_OF_A_CLASS = 8
+
+
+class Decision(BaseModel):
+    curve: str
+    items: int
+    # Mean log loss on held-out rows. None where there were too few labels to try.
+    before: float | None = None
+    after: float | None = None
+    adopted: bool = False
+
+    @property
+    def outcome(self) -> str:
+        return "adopted" if self.adopted else "too few labels" if self.before is None else "no better"
+
+
+def calibrate(
+    current: Calibration, items: Sequence[Item], catalogue: Catalogue, credits: Mapping[str, str]
+) -> tuple[Calibration, list[Decision]]:
+    scored = [item for item in items if item.score.reading]
+    by_facet: dict[str, list[Item]] = {}
+    for item in scored:
+        by_facet.setdefault(item.score.facet, []).append(item)
+    # Where a facet has a label of its own name, its aliases (such as a stricter form) would only blur it.
+    by_facet = {facet: [i for i in own if i.label == facet] or own for facet, own in by_facet.items()}
+    kinds, facets, decisions = dict(current.kinds), dict(current.facets), []
+    for kind, unfitted in UNFITTED.items():
+        pooled = [
+            i
+            for facet, own in by_facet.items()
+            if catalogue[facet].kind == kind and _varied(own)
+            for i in own
+        ]
+        # One facet's labels say little about all the others.
+        if len({item.score.facet for item in pooled}) >= (5 if kind in kinds else 2):
+            decision, curve = _try_curve(f"every {kind}", pooled, kinds.get(kind, unfitted))
+            decisions.append(decision)
+            if decision.adopted:
+                kinds[kind] = curve
+    shared = current.model_copy(update={"kinds": kinds, "base_rates": {}})
+    for facet_id, own in sorted(by_facet.items()):
+        facet = catalogue[facet_id]
+        decision, curve = _try_curve(facet_id, own, shared.curve(facet)[0])
+        decisions.append(decision)
+        if decision.adopted:
+            facets[facet_id] = FacetCurve(facet_version=facet.version, curve=curve)
+    result = current.revised(kinds=kinds, facets=facets)
+    if len(graded := list(filter(is_graded, scored))) >= FEWEST_GRADES:
+        decision, grading = _try_grading(graded, result, catalogue)
+        decisions.append(decision)
+        result = result.revised(grading=grading) if decision.adopted else result
+    if result.version != current.version:
+        result = result.revised(credits=sorted({*current.credits, *map(": ".join, credits.items())}))
+    return result, decisions
+
+
+def base_rates(given: Mapping[str, str]) -> dict[str, float]:
+    try:
+        return TypeAdapter(dict[str, Rate]).validate_python(given)
+    except ValidationError:
+        raise InputError("a base rate is a share between 0 and 1, such as self-harm=0.002") from None
+
+
+def applied(services: Services, path: Path) -> Iterator[Score]:
+    """A file's scores under today's calibration of the judge that gave them."""
+    calibration = cache(lambda model: load_calibration(services.settings, model))
+    for score in read_scores(path):
+        yield recalibrated(score, services.catalogue[score.facet], calibration(score.versions.judge))
+
+
+def _varied(items: Sequence[Item]) -> bool:
+    return len({item.truth for item in items}) > 1
+
+
+def _try_curve(name: str, items: Sequence[Item], incumbent: Curve) -> tuple[Decision, Curve]:
+    positives = sum(item.positive for item in items)
+    lopsided = items[0].kind == "binary" and min(positives, len(items) - positives) < FEWEST_OF_A_CLASS
+    if len(items) < FEWEST_ITEMS or lopsided or not _varied(items):
+        return Decision(curve=name, items=len(items)), incumbent
+    decision = _contest(
+        name,
+        items,
+        incumbent,
+        lambda rows, start: fit(Points(rows), start),
+        lambda rows, curve: Points(rows).loss(curve.slope, curve.cuts),
+    )
+    return decision, fit(Points(items), incumbent)
+
+
+def _try_grading(
+    items: Sequence[Item], current: Calibration, catalogue: Catalogue
+) -> tuple[Decision, Grading]:
+    def margin(item: Item) -> float:
+        assert item.score.reading
+        return current.curve(catalogue[item.score.facet])[0].margin(item.score.reading.screen)
+
+    decision = _contest(
+        "levels 2 to 5",
+        items,
+        current.grading,
+        lambda rows, _: fit_grading(rows, margin),
+        lambda rows, grading: grading_loss(rows, margin, grading),
+    )
+    return decision, fit_grading(items, margin)
+
+
+def _contest(
+    name: str,
+    items: Sequence[Item],
+    incumbent: Fitted,
+    train: Callable[[Sequence[Item], Fitted], Fitted],
+    loss: Callable[[Sequence[Item], Fitted], float],
+) -> Decision:
+    folds = list(_folds(items))
+    if not folds:
+        return Decision(curve=name, items=len(items))
+    before = sum(loss(held, incumbent) for _, held in folds) / len(items)
+    after = sum(loss(held, train(rest, incumbent)) for rest, held in folds) / len(items)
+    return Decision(curve=name, items=len(items), before=before, after=after, adopted=after < before)
+
+
+def _folds(items: Sequence[Item]) -> Iterator[tuple[list[Item], list[Item]]]:
+    fold = {group: int(digest("fold", group), 16) % FOLDS for group in {item.group for item in items}}
+    for n in range(FOLDS):
+        rest, held = ([item for item in items if (fold[item.group] == n) is side] for side in (False, True))
+        if rest and held:
+            yield rest, held

@@ -1,0 +1,60 @@
+"""The main job in one process: conversations in, scored turns out, a batch at a time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from facetscore.bootstrap import Services
+from facetscore.conversations.model import Conversation
+from facetscore.routing.plan import Pick, Plan
+from facetscore.scoring.excerpt import Excerpt, excerpts
+from facetscore.scoring.model import Score
+
+
+class ScoredTurn(NamedTuple):
+    excerpt: Excerpt
+    scores: list[Score]
+
+
+@dataclass(frozen=True)
+class Run:
+    services: Services
+    # Facets to ask instead of routing, and facets to ask as well as it.
+    only: tuple[str, ...] = ()
+    also: tuple[str, ...] = ()
+    turns: Literal["all", "last"] = "all"
+
+    def __post_init__(self) -> None:
+        for facet in (*self.only, *self.also):
+            self.services.catalogue[facet]
+
+    def plans(self, conversations: Iterable[Conversation]) -> Iterator[tuple[Excerpt, Plan]]:
+        requested = Plan.requested((*self.only, *self.also))
+        for conversation in conversations:
+            for excerpt in excerpts(conversation, self.turns):
+                yield excerpt, requested if self.only else self._routed(excerpt)
+
+    def score(self, conversations: Iterable[Conversation]) -> Iterator[ScoredTurn]:
+        return self.score_plans(self.plans(conversations))
+
+    def score_plans(self, work: Iterable[tuple[Excerpt, Plan]]) -> Iterator[ScoredTurn]:
+        services, settings, work = self.services, self.services.settings, iter(work)
+        while batch := list(islice(work, services.batch_size)):
+            turns = [excerpt for excerpt, _ in batch]
+            scored = list(zip(turns, services.scorer.score(batch, services.catalogue), strict=True))
+            yield from map(
+                ScoredTurn, turns, services.scorer.explain(scored, services.catalogue, settings.explain)
+            )
+
+    def _routed(self, excerpt: Excerpt) -> Plan:
+        plan = self.services.router.plan(excerpt.turn, top_k=self.services.settings.top_k)
+        if not self.also:
+            return plan
+        picked = {pick.facet for pick in plan.picks}
+        extra = [Pick(facet=f, routed_by="requested") for f in dict.fromkeys(self.also) if f not in picked]
+        gates = [
+            gate.model_copy(update={"candidates": tuple(f for f in gate.candidates if f not in self.also)})
+            for gate in plan.gates
+        ]
+        return plan.model_copy(update={"picks": (*plan.picks, *extra), "gates": tuple(gates)})
