@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP := -m pip install --quiet --disable-pip-version-check
 TORCH := $(shell grep -o '^torch==[0-9.]*' requirements.lock)
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 
@@ -28,16 +28,20 @@ install-base: $(VENV)/.base
 
 $(VENV)/.base: pyproject.toml requirements.lock
 	$(PYTHON) -m venv $(VENV)
-	$(PIP) --constraint requirements.lock uv
+	$(BIN)/python $(PIP) --constraint requirements.lock uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable '.[dev]'
 	touch $@
 
 # PyPI's Linux torch brings gigabytes of CUDA, so without a GPU try the CPU build first.
+define install-torch
+[ "$$(uname)" != Linux ] || nvidia-smi >/dev/null 2>&1 \
+	|| $(1) $(PIP) --no-deps --retries 0 --timeout 10 --index-url $(TORCH_CPU_INDEX) $(TORCH) 2>/dev/null \
+	|| echo "The CPU build of torch is out of reach; using the default one."
+$(1) $(PIP) --constraint requirements.lock $(TORCH)
+endef
+
 $(VENV)/.local: $(VENV)/.base
-	[ "$$(uname)" != Linux ] || nvidia-smi >/dev/null 2>&1 \
-		|| $(PIP) --no-deps --retries 0 --timeout 10 --index-url $(TORCH_CPU_INDEX) $(TORCH) 2>/dev/null \
-		|| echo "The CPU build of torch is out of reach; using the default one."
-	$(PIP) --constraint requirements.lock $(TORCH)
+	$(call install-torch,$(BIN)/python)
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock transformers
 	touch $@
 

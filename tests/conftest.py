@@ -23,3 +23,21 @@ def home(tmp_path_factory):
     path = tmp_path_factory.mktemp("home")
     os.environ["FACETSCORE_HOME"] = str(path)
     return path
+
+
+def pytest_sessionstart():
+    """Download the models now: the tests themselves may reach loopback only."""
+    from facetscore.embedding import Embedder
+    from facetscore.evaluation.evidence.multilingual import MODEL
+    from facetscore.judging.local.files import model_folder
+    from facetscore.settings import Settings
+    from tests.support.servers import SMALL_MODEL
+
+    Embedder(Settings().embedder)
+    model_folder(SMALL_MODEL)
+    model_folder(MODEL)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--server", help="Run the judge contract on this real server: llamacpp, ollama or vllm.")
+    parser.addoption("--record", action="store_true", help="Keep that server's replies for the quick tests.")

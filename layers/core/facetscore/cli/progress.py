@@ -9,6 +9,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 _LOG_EVERY = 20
+_BATCH_GAP = 0.01
 
 
 def tracked(items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
@@ -49,9 +50,9 @@ def _lines(items: Iterable[Item], total: int, unit: str) -> Iterator[Item]:
     start = logged = asked = time.monotonic()
     for done, item in enumerate(items):
         now = time.monotonic()
-        # Items arrive in batches, so only the time up to the last one is matched by finished work.
-        if done and now - logged > _LOG_EVERY:
-            left = max((asked - start) / done * total - (now - start), 0)
+        # Items arrive in batches. Only when a new one begins are those before it all that was done.
+        if done and now - asked > _BATCH_GAP and now - logged > _LOG_EVERY:
+            left = (asked - start) / done * (total - done)
             print(f"{done + 1}/{total} {unit}, about {timedelta(seconds=round(left))} left", file=sys.stderr)
             logged = now
         yield item

@@ -36,20 +36,25 @@ class Examiner:
             lambda missing: self.judge.write(missing, max_tokens, stop=prompts.END, temperature=temperature),
         )
 
-    def probe(self) -> None:
-        """Servers ignore fields that they do not know, so only a known answer shows that all is well."""
+    def probe(self) -> str:
+        """Servers ignore fields that they do not know, so only a known answer shows that all is well.
+
+        Returns the method by which this judge is read.
+        """
         turns = [Excerpt(conversation_id="", index=0, turn=Turn(role="user", content=t)) for t in _PROBE]
         asked = [prompts.prompt(prompts.render(turn), "Does the message express joy?") for turn in turns]
         try:
-            happy, unhappy = map(log_odds, self.judge.read(asked, prompts.YES_NO))
+            readouts = self.judge.read(asked, prompts.YES_NO)
         except PromptTooLongError:
             raise JudgeError("the judge's context is too short; give it at least 2,048 tokens") from None
+        happy, unhappy = map(log_odds, readouts)
         if happy is None or unhappy is None or happy <= unhappy:
             raise JudgeError(
                 f"{self.judge.model} got a question with a known answer wrong, so nothing was scored; "
                 "serve an instruct model with its own chat template, one that can answer without thinking"
             )
         self._probed = True
+        return readouts[0].method
 
     def _answers(
         self, questions: Sequence[Question], how: object, ask: Callable[[list[Prompt]], list[Any]]

@@ -20,7 +20,7 @@ def model_folder(model: str) -> Path:
         return Path(snapshot_download(model, allow_patterns=_PATTERNS, ignore_patterns=["*/*"]))
     except Exception as error:  # the hub's errors share no narrower base class
         raise SetupError(
-            f"judge model {model!r} cannot be downloaded ({type(error).__name__}); check the name and the "
+            f"model {model!r} cannot be downloaded ({type(error).__name__}); check the name and the "
             "connection, or set FACETSCORE_JUDGE_MODEL to a folder that holds the model"
         ) from error
 

@@ -1,0 +1,1 @@
+"""`facetscore bench`: us and the peers, on one server."""

@@ -1,0 +1,60 @@
+"""One contender on one job, against a server with an empty prefix cache."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from facetscore.bench.contenders import Job, Outcome
+from facetscore.errors import JudgeError, SetupError
+from facetscore.judging.servers.client import Client
+
+
+class Heat(NamedTuple):
+    outcome: Outcome
+    # Prompt tokens that the server computed, not counting cache hits, and tokens that it wrote.
+    computed: float
+    generated: float
+    peak_mib: float
+
+
+def run_heat(job: Job, server: Client, peer_python: Path) -> Heat:
+    try:
+        server.send("/reset_prefix_cache", {})
+    except JudgeError as error:
+        raise SetupError(
+            f"{error}; the benchmark also needs vLLM started with VLLM_SERVER_DEV_MODE=1"
+        ) from None
+    command = [sys.executable, "-m", "facetscore.bench.contenders"]
+    if job.contender == "geval":
+        command = [str(peer_python.absolute()), "-P", str(Path(__file__).with_name("geval.py"))]
+    before = _tokens(server)
+    # DeepEval leaves files in the folder that it runs in.
+    with tempfile.TemporaryDirectory() as folder:
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder)
+        assert process.stdin
+        assert process.stdout
+        with process.stdin, process.stdout:
+            process.stdin.write(job.model_dump_json().encode())
+            process.stdin.close()
+            output = process.stdout.read()
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+    if process.returncode:
+        raise SetupError(
+            f"{job.contender} failed, as printed above; --peer-python needs deepeval and litellm"
+        )
+    computed, generated = (now - then for now, then in zip(_tokens(server), before, strict=True))
+    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Heat(Outcome.model_validate_json(output.splitlines()[-1]), computed, generated, peak)
+
+
+def _tokens(server: Client) -> tuple[float, float]:
+    text = server.send("/metrics").decode()
+    prompt, cached, generated = (
+        sum(map(float, re.findall(rf"^vllm:{name}_total\S* (\S+)$", text, re.MULTILINE)))
+        for name in ("prompt_tokens", "prefix_cache_hits", "generation_tokens")
+    )
+    return prompt - cached, generated

@@ -1,0 +1,1 @@
+"""Compares extracted spans with labelled ones by meaning."""
