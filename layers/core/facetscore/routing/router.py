@@ -18,8 +18,8 @@ Rows = NDArray[np.intp]
 
 # docs/routing.md gives the measurements behind these.
 FLOOR = 0.15
-TOPIC_SHARE = 0.15
 SIMILAR_SHARE = 0.35
+CORE_SHARE = 0.2
 CORE_BONUS = 0.25
 MAX_PASSAGES = 64
 
@@ -32,6 +32,7 @@ class _Pool(NamedTuple):
     pinned: Rows
     free: Rows
     core: Rows
+    others: Rows
     by_gate: dict[str, Rows]
 
 
@@ -83,6 +84,7 @@ class Router:
             pinned=np.flatnonzero(pinned),
             free=np.flatnonzero(free),
             core=np.flatnonzero(free & (index.priorities != "")),
+            others=np.flatnonzero(free & (index.priorities == "")),
             by_gate={gate: np.flatnonzero(free & (index.gates == gate)) for gate in gate_ids()},
         )
 
@@ -98,12 +100,12 @@ def passages(text: str) -> list[str]:
 
 
 def _similar(similarity: Vectors, pool: _Pool, top_k: int) -> Rows:
-    """The nearest facets, then the nearest core ones: no catalogue is large enough to crowd those out."""
+    """Core facets and the rest have separate places, so a larger catalogue neither crowds nor adds any."""
     most = math.ceil(top_k * SIMILAR_SHARE)
-    nearest = _best(similarity, pool.free, most, FLOOR)
-    core = _best(similarity, pool.core, most, FLOOR)
-    in_order = dict.fromkeys([*nearest[: math.ceil(top_k * TOPIC_SHARE)], *core, *nearest])
-    return np.array(list(in_order)[:most], np.intp)
+    for_core = max(min(int(top_k * CORE_SHARE), len(pool.core)), most - len(pool.others))
+    core = _best(similarity, pool.core, for_core, FLOOR)
+    others = _best(similarity, pool.others, most - for_core, FLOOR)
+    return _best(similarity, np.concatenate([core, others]), most)
 
 
 def _best(scores: Vectors, rows: Rows, count: int, floor: float = -np.inf) -> Rows:
