@@ -76,8 +76,13 @@ Parameters:
     Type: String
     Default: ""
     Description: Meanings for unusual CSV headers, such as text=Utterance.
+  EmulatorUrl:
+    Type: String
+    Default: ""
+    Description: Only for `sam local invoke`, whose AWS calls it sends to `make stack`.
 
 Conditions:
+  OnEmulator: !Not [!Equals [!Ref EmulatorUrl, ""]]
   InVpc: !And [!Not [!Equals [!Ref JudgeSubnets, ""]], !Not [!Equals [!Ref JudgeClientGroup, ""]]]
   HasJudgeSecret: !Not [!Equals [!Ref JudgeSecretArn, ""]]
   HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
@@ -107,12 +112,14 @@ Globals:
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
         POWERTOOLS_METRICS_NAMESPACE: facetscore
         ORT_DISABLE_TELEMETRY: "1"
+        AWS_ENDPOINT_URL: !If [OnEmulator, !Ref EmulatorUrl, !Ref AWS::NoValue]
 
 Resources:
   # Data. It outlives the stack.
 
   Bucket:
     Type: AWS::S3::Bucket
+    # checkov:skip=CKV_AWS_18:Where access logs go is the account's choice; CloudTrail data events cover it.
     DependsOn: NotificationPolicy
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
@@ -157,6 +164,7 @@ Resources:
 
   TurnScores:
     Type: AWS::DynamoDB::Table
+    # checkov:skip=CKV_AWS_119:Encrypted with the KMS key that AWS manages.
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
@@ -177,6 +185,7 @@ Resources:
 
   Keys:
     Type: AWS::DynamoDB::Table
+    # checkov:skip=CKV_AWS_119:Encrypted with the KMS key that AWS manages.
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
@@ -194,6 +203,7 @@ Resources:
 
   UploadsQueue:
     Type: AWS::SQS::Queue
+    # checkov:skip=CKV_AWS_27:Encrypted with SQS's own key, which the check overlooks.
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
@@ -205,6 +215,7 @@ Resources:
 
   CataloguesQueue:
     Type: AWS::SQS::Queue
+    # checkov:skip=CKV_AWS_27:Encrypted with SQS's own key, which the check overlooks.
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
@@ -216,6 +227,7 @@ Resources:
 
   RouteQueue:
     Type: AWS::SQS::Queue
+    # checkov:skip=CKV_AWS_27:Encrypted with SQS's own key, which the check overlooks.
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
@@ -227,6 +239,7 @@ Resources:
 
   ScoreQueue:
     Type: AWS::SQS::Queue
+    # checkov:skip=CKV_AWS_27:Encrypted with SQS's own key, which the check overlooks.
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
@@ -239,6 +252,7 @@ Resources:
   # The webhook's own lane, which no upload can fill.
   LiveRouteQueue:
     Type: AWS::SQS::Queue
+    # checkov:skip=CKV_AWS_27:Encrypted with SQS's own key, which the check overlooks.
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
@@ -250,6 +264,7 @@ Resources:
 
   LiveScoreQueue:
     Type: AWS::SQS::Queue
+    # checkov:skip=CKV_AWS_27:Encrypted with SQS's own key, which the check overlooks.
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
@@ -261,6 +276,7 @@ Resources:
 
   DeadLetters:
     Type: AWS::SQS::Queue
+    # checkov:skip=CKV_AWS_27:Encrypted with SQS's own key, which the check overlooks.
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
@@ -286,15 +302,14 @@ Resources:
               ArnEquals: {aws:SourceArn: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}"}
               StringEquals: {aws:SourceAccount: !Ref AWS::AccountId}
 
-  # Functions
+  # Functions. A zip function is one file with all else in the layer, so it needs no build.
 
   CoreLayer:
     Type: AWS::Serverless::LayerVersion
     Metadata:
       BuildMethod: makefile
       BuildArchitecture: x86_64
-      ProjectRootDirectory: .
-      ContextPath: layers/core
+      WorkingDirectory: .
     Properties:
       ContentUri: layers/core
       CompatibleRuntimes: [python3.12]
@@ -303,6 +318,11 @@ Resources:
 
   IngestFunction:
     Type: AWS::Serverless::Function
+    # checkov:skip=CKV_AWS_115:Its event source caps its concurrency.
+    # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
+    # checkov:skip=CKV_AWS_173:The environment holds no secret.
+    # checkov:skip=CKV_AWS_117:It calls only AWS services.
+    Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/ingest
       Handler: app.handler
@@ -324,6 +344,10 @@ Resources:
 
   RouteFunction:
     Type: AWS::Serverless::Function
+    # checkov:skip=CKV_AWS_115:Its event source caps its concurrency.
+    # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
+    # checkov:skip=CKV_AWS_173:The environment holds no secret.
+    # checkov:skip=CKV_AWS_117:It calls only AWS services.
     Metadata:
       DockerContext: .
       Dockerfile: infra/image/Dockerfile
@@ -351,6 +375,10 @@ Resources:
 
   IndexFunction:
     Type: AWS::Serverless::Function
+    # checkov:skip=CKV_AWS_115:Its event source caps its concurrency.
+    # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
+    # checkov:skip=CKV_AWS_173:The environment holds no secret.
+    # checkov:skip=CKV_AWS_117:It calls only AWS services.
     Metadata:
       DockerContext: .
       Dockerfile: infra/image/Dockerfile
@@ -371,6 +399,10 @@ Resources:
 
   ScoreFunction:
     Type: AWS::Serverless::Function
+    # checkov:skip=CKV_AWS_115:Its event source caps its concurrency.
+    # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
+    # checkov:skip=CKV_AWS_173:The environment holds no secret.
+    Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/score
       Handler: app.handler
@@ -410,6 +442,11 @@ Resources:
 
   UpkeepFunction:
     Type: AWS::Serverless::Function
+    # checkov:skip=CKV_AWS_115:Its event source caps its concurrency.
+    # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
+    # checkov:skip=CKV_AWS_173:The environment holds no secret.
+    # checkov:skip=CKV_AWS_117:It calls only AWS services.
+    Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/upkeep
       Handler: app.handler
@@ -433,6 +470,11 @@ Resources:
 
   ApiFunction:
     Type: AWS::Serverless::Function
+    # checkov:skip=CKV_AWS_115:The gateway throttles its requests.
+    # checkov:skip=CKV_AWS_116:It is only called synchronously.
+    # checkov:skip=CKV_AWS_173:The environment holds no secret.
+    # checkov:skip=CKV_AWS_117:It calls only AWS services.
+    Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/api
       Handler: app.handler
@@ -783,6 +825,7 @@ Resources:
 
   Logs:
     Type: AWS::Logs::LogGroup
+    # checkov:skip=CKV_AWS_158:It holds ids and counts, encrypted with CloudWatch's own key.
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:

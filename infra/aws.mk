@@ -19,7 +19,8 @@ $(CHECKOV): | install-base
 	$(BIN)/uv pip install --quiet --python .tools/checkov/bin/python 'checkov>=3.2,<4'
 
 stack: install-base ## Run the stack on a local emulator. PARAMETERS="JobsPerMessage=1" sets the template's
-	$(BIN)/python -m infra.local $(foreach parameter,$(PARAMETERS),'$(parameter)') $(if $(PORT),--port $(PORT))
+	$(BIN)/python -m infra.local $(foreach parameter,$(PARAMETERS),'$(parameter)') \
+		$(if $(PORT),--port $(PORT)) $(if $(IDLE),--idle)
 
 compare: ## Compare a running `make stack` with the CLI, on FILE or a sample
 	. build/stack.env && $(BIN)/python -m infra.checks.compare $(FILE)

@@ -16,7 +16,7 @@ pipeline = cache(from_environment)
 
 
 def work(pipeline: Pipeline, job: Job) -> dict[str, int]:
-    bury(pipeline.store, job, f"its {job.kind} step was given up after repeated tries")
+    bury(pipeline.store, job)
     return {"DeadLetters": 1}
 
 

@@ -10,8 +10,8 @@ import uuid
 import boto3
 import requests
 
-from facetscore.aws.outputs import stack_outputs
-from facetscore.aws.wiring import Resources, aws_store
+from facetscore.aws.outputs import stack_resources
+from facetscore.aws.wiring import aws_store
 from facetscore.digest import digest
 from facetscore.pipeline.intake import named_key
 from facetscore.pipeline.scores import conversation_scores
@@ -46,13 +46,13 @@ def main() -> None:
 
 
 def _through_the_stack(uploaded: list[str], posted: str) -> list[Score]:
-    outputs = stack_outputs(STACK)
-    store = aws_store(Resources.model_validate(outputs))
+    resources = stack_resources(STACK)
+    store = aws_store(resources)
     source = f"compare-{uuid.uuid4().hex[:8]}"
     name = f"uploads/source={source}/conversations.jsonl"
-    boto3.client("s3").put_object(Bucket=outputs["bucket"], Key=name, Body="\n".join(uploaded).encode())
+    boto3.client("s3").put_object(Bucket=resources.bucket, Key=name, Body="\n".join(uploaded).encode())
     requests.post(
-        f"{outputs['api_url']}/conversations?source={source}",
+        f"{os.environ['FACETSCORE_API_URL']}/conversations?source={source}",
         posted.encode(),
         headers={"Authorization": f"Bearer {os.environ['FACETSCORE_API_KEY']}"},
         timeout=60,

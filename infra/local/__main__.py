@@ -16,9 +16,8 @@ from facetscore.web.gateway import gateway
 from infra.local.resources import emulator_environment
 from infra.local.server import moto_server
 from infra.local.stack import SCHEDULED, Mapped, Stack
-from infra.local.template import ROOT, Template
+from infra.local.template import Template, parse_parameters
 
-ENV_FILE = ROOT / "build" / "stack.env"
 SWEEP_SECONDS = 60
 
 USAGE = """
@@ -40,33 +39,43 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="make stack")
     parser.add_argument("parameters", nargs="*", metavar="Name=value", help="the template's parameters")
     parser.add_argument("--port", type=int, default=4566, help="the emulator's; the API has the next one")
+    parser.add_argument("--env-file", type=Path, default=Path("build/stack.env"))
+    parser.add_argument("--idle", action="store_true", help="leave the queues alone, for `sam local invoke`")
     arguments = parser.parse_args()
-    template = Template(dict(text.partition("=")[::2] for text in arguments.parameters))
-    settings = load_settings()
-    # The judge is the CLI's, so with no server set it is the model in this process.
-    overrides = {name: value for name, value in os.environ.items() if name.startswith("FACETSCORE_JUDGE")}
-    is_served = settings.judge_url or settings.judge != "transformers"
-    judge = "vllm" if is_served and "judge" not in settings.model_fields_set else settings.judge
-    overrides |= {"FACETSCORE_JUDGE": judge, "FACETSCORE_HOME": str(settings.home)}
+    template = Template(parse_parameters(arguments.parameters))
+    overrides = _judge_variables(template)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     with moto_server(arguments.port) as endpoint, contextlib.suppress(KeyboardInterrupt):
-        api_url = f"http://127.0.0.1:{arguments.port + 1}"
-        stack = Stack(template, overrides, api_url=api_url)
-        api = gateway(stack.functions["api"].invoke, "127.0.0.1", arguments.port + 1)
+        api = gateway(
+            lambda event: stack.invoke("api", event), "127.0.0.1", arguments.port and arguments.port + 1
+        )
+        api_url = f"http://127.0.0.1:{api.server_port}"
+        stack: Stack = Stack(template, overrides, api_url=api_url)
         threading.Thread(target=api.serve_forever, daemon=True).start()
-        for mapped in stack.mappings:
+        for mapped in [] if arguments.idle else stack.mappings:
             threading.Thread(target=_poll, args=(stack, mapped), daemon=True).start()
         key = create_key(stack.store.keys, "make stack", ["admin"])
-        _write_env(
-            emulator_environment(endpoint) | {"FACETSCORE_API_URL": api_url, "FACETSCORE_API_KEY": key}
-        )
-        print(
-            USAGE.format(judge=settings.judge_url or judge, env_file=ENV_FILE.relative_to(ROOT)), flush=True
-        )
+        variables = emulator_environment(endpoint) | {
+            "FACETSCORE_API_URL": api_url,
+            "FACETSCORE_API_KEY": key,
+        }
+        _write_env(arguments.env_file, variables)
+        print(USAGE.format(judge=overrides["FACETSCORE_JUDGE"], env_file=arguments.env_file), flush=True)
         while True:
             time.sleep(SWEEP_SECONDS)
             stack.invoke("upkeep", SCHEDULED)
+
+
+def _judge_variables(template: Template) -> dict[str, str]:
+    """The shell's judge settings win over the template's. With no server anywhere, the model runs here."""
+    in_template = template.functions()["score"]["Environment"]
+    given = {
+        name: value for name, value in os.environ.items() if name.startswith("FACETSCORE_JUDGE") and value
+    }
+    is_served = (in_template | given)["FACETSCORE_JUDGE_URL"]
+    judge = in_template["FACETSCORE_JUDGE"] if is_served else "transformers"
+    return {"FACETSCORE_JUDGE": judge, "FACETSCORE_HOME": str(load_settings().home)} | given
 
 
 def _poll(stack: Stack, mapped: Mapped) -> None:
@@ -75,11 +84,11 @@ def _poll(stack: Stack, mapped: Mapped) -> None:
             stack.deliver(mapped, records)
 
 
-def _write_env(variables: dict[str, str]) -> None:
+def _write_env(file: Path, variables: dict[str, str]) -> None:
     lines = [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
     path = f'export PATH={shlex.quote(str(Path(sys.executable).parent))}:"$PATH"'
-    ENV_FILE.parent.mkdir(exist_ok=True)
-    ENV_FILE.write_text("\n".join(["unset AWS_PROFILE AWS_SESSION_TOKEN FACETSCORE_STACK", *lines, path, ""]))
+    file.parent.mkdir(exist_ok=True)
+    file.write_text("\n".join(["unset AWS_PROFILE AWS_SESSION_TOKEN FACETSCORE_STACK", *lines, path, ""]))
 
 
 main()

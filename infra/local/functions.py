@@ -4,7 +4,7 @@ import os
 import runpy
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 from unittest.mock import patch
 
@@ -13,6 +13,10 @@ from infra.local.template import ROOT, Tree
 
 class Function(Protocol):
     def invoke(self, event: Tree) -> Any: ...
+
+
+# Makes a function from its name, its part of the template, and variables to lay over its environment.
+Start = Callable[[str, Tree, Mapping[str, str]], Function]
 
 
 class Context:

@@ -9,11 +9,11 @@ from typing import Any
 
 import boto3
 
-from facetscore.aws.outputs import stack_outputs
-from facetscore.aws.wiring import Resources, aws_store
+from facetscore.aws.outputs import stack_resources
+from facetscore.aws.wiring import aws_store
 from facetscore.pipeline.logs import describe
 from facetscore.web.gateway import http_event
-from infra.local.functions import Function, InProcess
+from infra.local.functions import InProcess, Start
 from infra.local.resources import create_resources
 from infra.local.template import STACK, Template, Tree
 
@@ -39,12 +39,12 @@ class Stack:
         overrides: Mapping[str, str],
         *,
         api_url: str = "http://localhost",
-        start: Callable[[str, Tree, Mapping[str, str]], Function] = InProcess,
+        start: Start = InProcess,
     ) -> None:
         os.environ.update(POWERTOOLS_METRICS_DISABLED="true", POWERTOOLS_METRICS_NAMESPACE=STACK)
         create_resources(template, api_url)
         self.template = template
-        self.resources = Resources.model_validate(stack_outputs(STACK))
+        self.resources = stack_resources(STACK)
         self.store = aws_store(self.resources)
         self.sqs = boto3.client("sqs")
         specs = template.functions()
@@ -68,6 +68,28 @@ class Stack:
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         reply = self.invoke("api", http_event(method, target, headers, json.dumps(body).encode()))
         return reply["statusCode"], json.loads(reply["body"])
+
+    def upload(self, key: str, body: str | bytes) -> None:
+        self.store.blobs.put(key, body.encode() if isinstance(body, str) else body)
+
+    def subscribe(self) -> Callable[[], list[Tree]]:
+        """Listen to the bus. The function returned takes the events so far."""
+        url = self.sqs.create_queue(QueueName="listener")["QueueUrl"]
+        arn = self.sqs.get_queue_attributes(QueueUrl=url, AttributeNames=["QueueArn"])["Attributes"][
+            "QueueArn"
+        ]
+        events, bus = boto3.client("events"), self.resources.bus
+        events.put_rule(Name="listener", EventBusName=bus, EventPattern='{"source": ["facetscore"]}')
+        events.put_targets(Rule="listener", EventBusName=bus, Targets=[{"Id": "queue", "Arn": arn}])
+
+        def take() -> list[Tree]:
+            heard = []
+            while records := self.receive(Mapped("", arn, url, 10)):
+                heard += [json.loads(record["body"]) for record in records]
+                self._delete(url, records)
+            return heard
+
+        return take
 
     def receive(self, mapped: Mapped, wait: int = 0) -> list[Tree]:
         """A batch, as Lambda hands it to a function."""
@@ -98,10 +120,7 @@ class Stack:
             logging.getLogger(__name__).error("%s failed: %s", mapped.function, describe(error))
             return
         failed = {failure["itemIdentifier"] for failure in reply["batchItemFailures"]}
-        done = [record["receiptHandle"] for record in records if record["messageId"] not in failed]
-        if done:
-            entries = [{"Id": str(at), "ReceiptHandle": receipt} for at, receipt in enumerate(done)]
-            self.sqs.delete_message_batch(QueueUrl=mapped.url, Entries=entries)
+        self._delete(mapped.url, [record for record in records if record["messageId"] not in failed])
 
     def step(self) -> bool:
         """Deliver one batch from each queue. False if none had a visible message."""
@@ -113,3 +132,7 @@ class Stack:
     def drain(self) -> None:
         while self.step():
             pass
+
+    def _delete(self, url: str, records: list[Tree]) -> None:
+        if entries := [{"Id": r["messageId"], "ReceiptHandle": r["receiptHandle"]} for r in records]:
+            self.sqs.delete_message_batch(QueueUrl=url, Entries=entries)

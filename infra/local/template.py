@@ -35,9 +35,18 @@ def _short_form(loader: yaml.SafeLoader, name: str, node: Any) -> Tree:
 _Loader.add_multi_constructor("!", _short_form)  # type: ignore[no-untyped-call]
 
 
+def load(path: str) -> Tree:
+    tree: Tree = yaml.load((ROOT / path).read_text(), _Loader)
+    return tree
+
+
+def parse_parameters(pairs: list[str]) -> dict[str, str]:
+    return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
 class Template:
     def __init__(self, parameters: Mapping[str, str]) -> None:
-        self._tree: Tree = yaml.load((ROOT / "template.yaml").read_text(), _Loader)
+        self._tree = load("template.yaml")
         declared = self._tree["Parameters"]
         if unknown := parameters.keys() - declared.keys():
             raise SystemExit(f"error: no parameter {min(unknown)}; template.yaml has {', '.join(declared)}")
@@ -65,8 +74,8 @@ class Template:
         roles = self.resources("AWS::IAM::Role")
         functions = {}
         for logical_id, spec in self.resources("AWS::Serverless::Function").items():
-            build = self._tree["Resources"][logical_id].get("Metadata")
-            name = build["DockerBuildArgs"]["FUNCTION"] if build else Path(spec["CodeUri"]).name
+            build = self._tree["Resources"][logical_id]["Metadata"].get("DockerBuildArgs")
+            name = build["FUNCTION"] if build else Path(spec["CodeUri"]).name
             functions[name] = spec | {
                 "LogicalId": logical_id,
                 "Environment": shared | spec.get("Environment", {}).get("Variables", {}),

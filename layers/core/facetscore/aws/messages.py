@@ -17,7 +17,7 @@ def jobs_in(body: str) -> list[Job]:
     return [
         FileJob(
             key=key,
-            version=record["s3"]["object"]["versionId"],
+            version=record["s3"]["object"].get("versionId", ""),
             size=record["s3"]["object"]["size"],
             sequencer=record["s3"]["object"].get("sequencer", ""),
             at=stamp(datetime.fromisoformat(record["eventTime"])),

@@ -57,11 +57,11 @@ def deployment(stack: str, local: bool) -> Iterator[Deployment]:
 
     from botocore.exceptions import BotoCoreError, ClientError
 
-    from facetscore.aws.outputs import stack_outputs
-    from facetscore.aws.wiring import Resources, aws_store
+    from facetscore.aws.outputs import stack_resources
+    from facetscore.aws.wiring import aws_store
 
     try:
-        yield Deployment(aws_store(Resources.model_validate(stack_outputs(stack))))
+        yield Deployment(aws_store(stack_resources(stack)))
     except (BotoCoreError, ClientError) as error:
         raise SetupError(
             f"stack {stack!r}: {error} (check --stack and your AWS region and credentials, or use --local)"

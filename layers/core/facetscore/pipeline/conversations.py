@@ -1,6 +1,7 @@
 """Finding conversations."""
 
 import heapq
+import re
 from collections.abc import Iterable, Iterator
 
 from facetscore.errors import NotFoundError
@@ -10,8 +11,14 @@ from facetscore.pipeline.store import Store
 LISTED: tuple[Status, ...] = ("pending", "complete", "failed")
 
 
+def checked_key(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{32}", text):
+        raise NotFoundError("no such conversation: a key is 32 hexadecimal digits")
+    return text
+
+
 def get_head(store: Store, key: str) -> Head:
-    head = store.head(key)
+    head = store.head(checked_key(key))
     if head is None or head.status == "deleted":
         raise NotFoundError(f"conversation {key} was deleted" if head else f"no conversation {key}")
     return head

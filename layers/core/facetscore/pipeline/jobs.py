@@ -57,7 +57,7 @@ class ScoreJob(VersionJob, frozen=True):
 
     kind: Literal["score"] = "score"
     turn: int
-    catalogue: str
+    catalogue: str | None = None
     plan: Plan
     part: int = 0
     parts: int = 1

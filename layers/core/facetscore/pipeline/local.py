@@ -19,6 +19,7 @@ from facetscore.storage.folder import FolderBlobs
 from facetscore.storage.memory_queue import MemoryQueue
 from facetscore.storage.sqlite import SqliteRecords
 
+TRIES = 3
 # The webhook's work first, and later stages before earlier ones, so that results come early.
 _PRIORITY: tuple[QueueName, ...] = ("live_route", "live_score", "catalogues", "score", "route", "uploads")
 
@@ -56,17 +57,23 @@ class LocalPipeline(Pipeline):
         """Do one job, if there is one."""
         for queue in self._queues.values():
             if body := queue.take():
-                job = parse_job(body)
                 try:
-                    self._do(job)
+                    self._try(parse_job(body))
                 except JUDGE_TROUBLE:
                     queue.send([body], "")
                     raise
-                except Exception as error:
-                    logging.getLogger(__name__).error("%s job failed: %s", job.kind, describe(error))
-                    bury(self.store, job, f"the {job.kind} step failed with {type(error).__name__}")
                 return True
         return False
+
+    def _try(self, job: Job) -> None:
+        for _ in range(TRIES):
+            try:
+                return self._do(job)
+            except JUDGE_TROUBLE:
+                raise
+            except Exception as error:
+                logging.getLogger(__name__).error("%s job failed: %s", job.kind, describe(error))
+        bury(self.store, job)
 
     def _do(self, job: Job) -> None:
         match job:

@@ -29,7 +29,7 @@ class Answer(BaseModel):
     format: int = 1
     # When the turn was said, or else received.
     at: str
-    catalogue: str
+    catalogue: str | None
     scores: list[Score]
 
 

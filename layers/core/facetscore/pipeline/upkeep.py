@@ -31,8 +31,9 @@ def upkeep(pipeline: Pipeline) -> Iterator[str]:
         yield from _expire(pipeline.store, now(days=-days))
 
 
-def bury(store: Store, job: Job, cause: str) -> None:
+def bury(store: Store, job: Job) -> None:
     """Record that a job was given up, so that users are told and `redrive` finds it."""
+    cause = f"its {job.kind} step was given up after repeated tries"
     if isinstance(job, FileJob | BatchJob):
         file = job if isinstance(job, FileJob) else job.file
         data = {"file": file.model_dump(), "error": f"{file.key}: {cause}"}

@@ -9,7 +9,7 @@ from facetscore.conversations.limits import too_deep
 from facetscore.conversations.reader import ReadOptions, parse_conversation
 from facetscore.errors import InputError
 from facetscore.pipeline.context import Pipeline
-from facetscore.pipeline.conversations import get_head
+from facetscore.pipeline.conversations import checked_key, get_head
 from facetscore.pipeline.erasure import delete
 from facetscore.pipeline.intake import WEBHOOK, submit
 
@@ -42,6 +42,6 @@ def add_routes(app: APIGatewayHttpResolver, pipeline: Pipeline) -> None:
     @app.delete("/conversations/<key>")
     def delete_conversation(key: str) -> dict[str, Any]:
         also_uploads = app.current_event.query_string_parameters.get("uploads") == "true"
-        kept = delete(pipeline.store, key, shared_uploads=also_uploads)
+        kept = delete(pipeline.store, checked_key(key), shared_uploads=also_uploads)
         holders = [upload.file.model_dump(include={"key", "version"}) for upload in kept]
         return {"key": key, "status": "deleted", "still_in_uploads": holders}
