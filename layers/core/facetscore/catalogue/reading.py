@@ -78,6 +78,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _named_cells(stream: BinaryIO, name: str) -> Iterator[tuple[int, Row]]:
+    rows: Iterator[tuple[int, list[str]]]
     rows = (row for row in tabular.rows(stream, name, _is_header) if not _NOT_DATA.match(row[1][0]))
     line, first = next(rows, (0, []))
     if _is_header(first):
