@@ -9,7 +9,7 @@ export ORT_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: demo test lint install install-base lock eval
+.PHONY: demo test lint install install-base lock check-catalogue eval eval-offline
 
 demo: install ## Score an example with the real model
 	$(BIN)/facetscore score examples/support-chat.json
@@ -22,6 +22,21 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-catalogue: install-base
+	$(BIN)/facetscore facets check
+	$(BIN)/facetscore eval routing --check
+
+# Both tiers hold the golden set's test half to the same floors.
+GOLDEN := $(BIN)/facetscore eval agreement --part test $(addprefix --min ,$(shell cat tests/evaluation/floors.txt))
+READINGS := tests/evaluation/golden-readings.jsonl
+
+eval: install ## The live tier, on whichever judge is set. RECORD=1 keeps its readings for the offline tier
+	$(GOLDEN) --out build/eval
+	$(if $(RECORD),cp build/eval/items.jsonl $(READINGS))
+
+eval-offline: install-base ## The offline tier: recorded readings through the shipped calibration
+	FACETSCORE_HOME=build/home $(GOLDEN) --replay $(READINGS)
 
 install: $(VENV)/.local
 install-base: $(VENV)/.base

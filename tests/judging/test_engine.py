@@ -4,6 +4,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from transformers import AutoModelForCausalLM
 
 from facetscore.errors import SetupError
 from facetscore.judging.local import loading
@@ -29,8 +30,13 @@ def judge():
 
 
 @pytest.fixture(scope="module")
-def one_at_a_time(judge):
-    model = judge.engine.model
+def model(judge):
+    """The same weights, with nothing of ours in them."""
+    return AutoModelForCausalLM.from_pretrained(judge.folder, dtype=torch.float32)
+
+
+@pytest.fixture(scope="module")
+def one_at_a_time(judge, model):
     with torch.inference_mode():
         passes = [model(torch.tensor([tokens], device=model.device)) for tokens in judge.tokens(ASKED)]
     return torch.stack([done.logits[0, -1].log_softmax(-1)[:500].cpu() for done in passes])
@@ -51,8 +57,8 @@ def test_a_later_question_computes_only_its_own_tokens(judge):
     assert judge.engine.tokens_computed - before == 2
 
 
-def test_replies_written_side_by_side_equal_the_models_own(judge):
-    asked, model = judge.tokens([ASKED[0], ASKED[4]]), judge.engine.model
+def test_replies_written_side_by_side_equal_the_models_own(judge, model):
+    asked = judge.tokens([ASKED[0], ASKED[4]])
     alone = [
         model.generate(torch.tensor([t], device=model.device), max_new_tokens=3, do_sample=False)
         for t in asked

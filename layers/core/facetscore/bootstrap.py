@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from facetscore.embedding import Embedder
     from facetscore.judging.port import Judge
     from facetscore.routing.router import Router
+    from facetscore.routing.vector_store import VectorStore
     from facetscore.scoring.scorer import Scorer
 
 
@@ -26,10 +27,16 @@ class Services:
         return Embedder(self.settings.embedder)
 
     @cached_property
+    def facet_vectors(self) -> "VectorStore":
+        from facetscore.routing.vector_store import VectorStore
+
+        return VectorStore(self.index_uri, self.embedder)
+
+    @cached_property
     def catalogue(self) -> Catalogue:
         from facetscore.catalogue.loading import load_catalogue
 
-        return load_catalogue(self.settings.facets, self.settings.add_facets, lambda: self.embedder)
+        return load_catalogue(self.settings.facets, self.settings.add_facets, lambda: self.facet_vectors)
 
     @property
     def index_uri(self) -> str:

@@ -23,7 +23,7 @@ FACETS = (
     *("hedging", "sarcasm", "anger", "joy", "sadness", "gratitude", "curiosity"),
     *("politeness", "coherence", "relevance", "specificity", "fluency", "overall-quality"),
 )
-_PEERS = ("one-token", "geval")
+_PEERS: tuple[Contender, ...] = ("one-token", "geval")
 
 
 class Standing(BaseModel):
@@ -74,8 +74,8 @@ class Race:
         # Slowest first, so that each peer is left with its best concurrency.
         ranked = sorted((_standing(*key, own) for key, own in heats.items()), key=lambda s: s.scores_a_second)
         best = {standing.contender: standing for standing in ranked}
-        for contender in ("explain-none", *_PEERS):
-            best[contender].agreement = self._agreement(best[contender])
+        for standing in (best["explain-none"], *(best[peer] for peer in _PEERS)):
+            standing.agreement = self._agreement(standing)
 
         def ratio(ours: Contender, peer: Contender) -> float:
             return round(best[ours].scores_a_second / best[peer].scores_a_second, 2)

@@ -87,4 +87,4 @@ def _present(item: Item) -> float:
 
 def _above(levels: Sequence[float], cuts: range) -> Floats:
     """How far each level lies above each cut. A mean vote of 2.5 is half a 2 and half a 3."""
-    return np.clip(np.array(levels)[:, None] - np.array(cuts), 0, 1)
+    return np.subtract.outer(np.array(levels, float), cuts, dtype=np.float64).clip(0, 1)

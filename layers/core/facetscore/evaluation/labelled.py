@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError, model_validator
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 from pydantic_core import from_json
 
 from facetscore import tabular
@@ -17,9 +17,7 @@ _PLAIN_COLUMNS = ("id", "group", "context", "weight")
 _WORDS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
 
-class Row(BaseModel, frozen=True):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+class Row(BaseModel, frozen=True, coerce_numbers_to_str=True):
     id: str
     group: str
     turns: tuple[Turn, ...]

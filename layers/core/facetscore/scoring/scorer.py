@@ -51,8 +51,9 @@ class Scorer:
         return fitted(work, self._ask)
 
     def _ask(self, work: Sequence[tuple[View, Sequence[str]]]) -> list[list[float | None]]:
-        readings = iter(self._screen([(view, q, False) for view, questions in work for q in questions]))
-        return [[(r := next(readings)) and sigmoid(r.screen) for _ in questions] for _, questions in work]
+        readings = self._screen([(view, q, False) for view, questions in work for q in questions])
+        answers = (sigmoid(reading.screen) if reading else None for reading in readings)
+        return [[next(answers) for _ in questions] for _, questions in work]
 
     def _resolve(self, work: Sequence[tuple[View, Plan]]) -> list[list[Pick]]:
         answers = self._ask([(view, [gate.question for gate in plan.gates]) for view, plan in work])

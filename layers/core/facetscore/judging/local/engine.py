@@ -28,12 +28,12 @@ class _Store(DynamicCache):
     def update(
         self, key_states: torch.Tensor, value_states: torch.Tensor, layer_idx: int, *_: Any, **__: Any
     ) -> tuple[torch.Tensor, torch.Tensor]:
-        new = torch.stack([key_states[0], value_states[0]]).permute(2, 0, 1, 3)
+        new = torch.stack([key_states, value_states])
         if layer_idx not in self.slots:
-            self.slots[layer_idx] = new.new_empty(self.capacity, *new.shape[1:])
-        self.slots[layer_idx][self.start : self.start + len(new)] = new
-        keys, values = self.slots[layer_idx].index_select(0, self.columns).permute(1, 2, 0, 3)
-        return keys[None], values[None]
+            self.slots[layer_idx] = new.new_empty(*new.shape[:-2], self.capacity, new.shape[-1])
+        self.slots[layer_idx][..., self.start : self.start + new.shape[-2], :] = new
+        keys, values = self.slots[layer_idx].index_select(-2, self.columns)
+        return keys, values
 
 
 class Engine:
@@ -112,7 +112,7 @@ class Engine:
         if len(keep) + needed > self.capacity:
             keep = self._tree.ancestry([node])
         for slots in (self._states, *self._store.slots.values()):
-            slots[: len(keep)] = slots[keep]
+            slots[..., : len(keep), :] = slots[..., keep, :]
         self._tree, self._done = self._tree.pruned(keep), len(keep)
         return node if node == ROOT else keep.index(node)
 

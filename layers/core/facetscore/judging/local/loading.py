@@ -8,6 +8,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from transformers.utils import logging
 
 from facetscore.errors import SetupError
+from facetscore.judging.local import attention
 from facetscore.judging.local.engine import Engine
 from facetscore.judging.local.int8 import quantize
 from facetscore.settings import Precision
@@ -43,7 +44,9 @@ def load(folder: Path, precision: Precision, context: int) -> tuple[Any, Engine]
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder)
         model: Any = AutoModelForCausalLM.from_pretrained(
-            folder, dtype="auto" if int8 else dtype, attn_implementation="sdpa"
+            folder,
+            dtype="auto" if int8 else dtype,
+            attn_implementation=attention.NAME if device == "cpu" else "sdpa",
         )
     except (OSError, ValueError) as error:
         raise SetupError(
@@ -51,6 +54,11 @@ def load(folder: Path, precision: Precision, context: int) -> tuple[Any, Engine]
         ) from error
     if tokenizer.chat_template is None:
         raise SetupError(f"{folder} has no chat template; set FACETSCORE_JUDGE_MODEL to an instruct model")
+    # The packing mask replaces the model's own, so a sliding window or a recurrent layer would be misread.
+    if set(getattr(model.config, "layer_types", None) or ()) - {"full_attention"}:
+        raise SetupError(
+            f"{folder} has layers without full attention; serve it with vLLM, llama.cpp or Ollama"
+        )
     if int8:
         quantize(model, dtype)
     return tokenizer, Engine(model.to(device).eval(), 2 * context, _PASS_SIZE[device])
