@@ -117,7 +117,7 @@ def _rows(services: "Services") -> list["Row"]:
     from facetscore.catalogue.loading import load_rows
 
     settings = services.settings
-    return list(load_rows(settings.facets, settings.add_facets, lambda: services.embedder).values())
+    return list(load_rows(settings.facets, settings.add_facets, lambda: services.facet_vectors).values())
 
 
 def _enrich(services: "Services") -> None:
