@@ -89,7 +89,8 @@ class UnderRuntime:
             self._process = subprocess.Popen(
                 command, cwd=self.path[0], env=environment, stdout=log, stderr=log
             )
-        self._resources.callback(self._process.wait)
+        process = self._process
+        threading.Thread(target=lambda: self._replies.put(("exit", f"exit status {process.wait()}"))).start()
         self._resources.callback(self._process.kill)
 
     def _runtime_api(self) -> type[BaseHTTPRequestHandler]:
@@ -100,7 +101,9 @@ class UnderRuntime:
                 function.init_seconds = function.init_seconds or time.monotonic() - function._started
                 event = json.dumps(function._events.get()).encode()
                 deadline = int((time.time() + function._spec["Timeout"]) * 1000)
-                self._answer(200, event, {"Aws-Request-Id": "local", "Deadline-Ms": str(deadline)})
+                # The client crashes without any one of these.
+                headers = dict.fromkeys(["Aws-Request-Id", "Invoked-Function-Arn", "Trace-Id"], "local")
+                self._answer(200, event, headers | {"Deadline-Ms": str(deadline)})
 
             def do_POST(self) -> None:
                 reply = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -112,6 +115,7 @@ class UnderRuntime:
                 self.send_response(status)
                 for name, value in headers.items():
                     self.send_header(f"Lambda-Runtime-{name}", value)
+                self.send_header("Content-Type", "application/json")
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
                 self.wfile.write(body)

@@ -13,6 +13,7 @@ from moto import mock_aws
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import make_server
 
+from infra.local.quick_moto import quick_moto
 from infra.local.resources import emulator_environment
 
 Wsgi = Callable[..., Any]
@@ -28,7 +29,7 @@ def moto_server(port: int = 0, wrap: Callable[[Wsgi], Wsgi] = lambda app: app) -
     threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
     url = f"http://127.0.0.1:{server.port}"
     try:
-        with _only(emulator_environment(url)), patch("boto3.DEFAULT_SESSION", None):
+        with _only(emulator_environment(url)), patch("boto3.DEFAULT_SESSION", None), quick_moto():
             yield url
     finally:
         requests.post(f"{url}/moto-api/reset", timeout=30)
@@ -39,7 +40,11 @@ def moto_server(port: int = 0, wrap: Callable[[Wsgi], Wsgi] = lambda app: app) -
 @contextmanager
 def moto_in_process() -> Iterator[None]:
     """Quicker, but only for boto3: LanceDB needs a folder. No request leaves the process."""
-    with _only(emulator_environment("")), mock_aws(config={"core": {"reset_boto3_session": True}}):
+    with (
+        _only(emulator_environment("")),
+        mock_aws(config={"core": {"reset_boto3_session": True}}),
+        quick_moto(),
+    ):
         yield
 
 

@@ -41,10 +41,12 @@ def test_work_that_never_moves_ends_failed(laptop):
 
 def test_a_judge_that_is_down_leaves_work_pending_and_says_why(laptop):
     laptop.judge.read = failing(JudgeUnavailableError("start it"))
-    key = laptop.post(chat("a", ANGRY)).key
+    laptop.upload("uploads/a.jsonl", lines(chat("a", ANGRY)))
     with pytest.raises(JudgeUnavailableError):
         laptop.drain()
-    head = laptop.store.head(key)
+    (head,) = laptop.heads()
+    key = head.key
+    assert laptop.status("a.jsonl").waiting == "start it"
     assert (head.status, head.error, laptop.scores(head)) == ("pending", "start it", [])
     del laptop.judge.read
     laptop.lose_messages()  # as when the process ends

@@ -1,5 +1,6 @@
 """Blobs in a versioned S3 bucket."""
 
+import io
 from typing import IO, Any, BinaryIO
 
 from botocore.exceptions import ClientError
@@ -31,8 +32,8 @@ class S3Blobs:
             if error.response["Error"]["Code"] in ("NoSuchKey", "NoSuchVersion"):
                 raise NotFoundError(f"{key} is not stored") from None
             raise
-        body: BinaryIO = reply["Body"]
-        return body
+        # Bare, the body turns into urllib3's stream in a `with`, and that closes itself at its end.
+        return io.BufferedReader(reply["Body"])
 
     def keys(self, prefix: str) -> list[str]:
         pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=prefix)

@@ -15,6 +15,7 @@ def upload_lines(status: "UploadStatus") -> str:
         made = f"conversations: {_counts(status.conversations) or ('none yet' if status.busy else 'none')}"
     hidden = status.problem_count - len(status.problems)
     notes = [*status.problems, *([f"and {hidden:,} more problems"] if hidden else [])]
+    notes += [f"waiting: {status.waiting}"] if status.waiting else []
     return _lines(f"{status.status:<9} {status.key}  ({made})", notes)
 
 

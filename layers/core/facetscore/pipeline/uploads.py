@@ -52,6 +52,8 @@ class UploadStatus(BaseModel):
     catalogue: str | None
     # Whether more is to come, which can be so although it has failed in part.
     busy: bool
+    # What holds it up, such as a judge that is down.
+    waiting: str | None
 
 
 def address(file: FileJob, kind: Literal["file", "batch", "dead"], number: int | None = None) -> Address:
@@ -82,7 +84,11 @@ def upload_heads(store: Store, upload: Upload) -> Iterator[Head]:
 
 def upload_status(store: Store, upload: Upload) -> UploadStatus:
     batches = list(store.records.query(*address(upload.file, "batch")))
-    counts: Counter[str] = Counter(head.status for head in _heads(store, batches))
+    counts: Counter[str] = Counter()
+    waiting = None
+    for head in _heads(store, batches):
+        counts[head.status] += 1
+        waiting = waiting or (head.error if head.status == "pending" else None)
     counts += Counter(skipped=sum(batch.data["skipped"] for batch in batches))
     dead = [record.data["error"] for record in store.records.query(*address(upload.file, "dead"))]
     busy = "pending" in counts or (len(batches) != upload.batches and not dead)
@@ -99,6 +105,7 @@ def upload_status(store: Store, upload: Upload) -> UploadStatus:
         problem_count=len(dead) + upload.problem_count,
         catalogue=upload.catalogue,
         busy=busy,
+        waiting=waiting,
     )
 
 

@@ -1,0 +1,1 @@
+from tests.pipeline.worlds import cloud, few_facets, laptop, world  # noqa: F401
