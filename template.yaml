@@ -302,7 +302,7 @@ Resources:
               ArnEquals: {aws:SourceArn: !Sub "arn:${AWS::Partition}:s3:::${AWS::StackName}-${AWS::AccountId}-${AWS::Region}"}
               StringEquals: {aws:SourceAccount: !Ref AWS::AccountId}
 
-  # Functions. A zip function is one file with all else in the layer, so it needs no build.
+  # Functions
 
   CoreLayer:
     Type: AWS::Serverless::LayerVersion
@@ -322,7 +322,6 @@ Resources:
     # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
     # checkov:skip=CKV_AWS_173:The environment holds no secret.
     # checkov:skip=CKV_AWS_117:It calls only AWS services.
-    Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/ingest
       Handler: app.handler
@@ -402,7 +401,6 @@ Resources:
     # checkov:skip=CKV_AWS_115:Its event source caps its concurrency.
     # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
     # checkov:skip=CKV_AWS_173:The environment holds no secret.
-    Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/score
       Handler: app.handler
@@ -446,7 +444,6 @@ Resources:
     # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
     # checkov:skip=CKV_AWS_173:The environment holds no secret.
     # checkov:skip=CKV_AWS_117:It calls only AWS services.
-    Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/upkeep
       Handler: app.handler
@@ -474,7 +471,6 @@ Resources:
     # checkov:skip=CKV_AWS_116:It is only called synchronously.
     # checkov:skip=CKV_AWS_173:The environment holds no secret.
     # checkov:skip=CKV_AWS_117:It calls only AWS services.
-    Metadata: {SkipBuild: true}
     Properties:
       CodeUri: functions/api
       Handler: app.handler

@@ -186,6 +186,7 @@ Resources:
   Cluster:
     Type: AWS::ECS::Cluster
     # checkov:skip=CKV_AWS_65:Container Insights is billed, and no alarm would use it.
+    Properties: {}
 
   ExecutionRole:
     Type: AWS::IAM::Role

@@ -19,6 +19,7 @@ from infra.local.template import Template, Tree
 
 FILE_BYTES = 200_000_000
 MEMORY_MEGABYTES = 256
+_OPENING = b'{"messages": [{"role": "user", "content": "'
 
 
 def _jsonl(turns: int, padding: int) -> bytes:
@@ -29,7 +30,7 @@ def _jsonl(turns: int, padding: int) -> bytes:
     return "\n".join(json.dumps(chat | {"id": str(number)}) for number in range(count)).encode()
 
 
-# Each file, and the most batches to take in after it is split. The emulator needs hours for all short ones.
+# Each file, and the most batches to take in after it is split. The emulator is too slow for all short ones.
 LARGE: dict[str, tuple[Callable[[], bytes], int]] = {
     "long.jsonl": (lambda: _jsonl(50, 170), sys.maxsize),
     "short.jsonl": (lambda: _jsonl(10, 8), 3),
@@ -37,8 +38,8 @@ LARGE: dict[str, tuple[Callable[[], bytes], int]] = {
 REFUSED: dict[str, Callable[[], bytes]] = {
     "nested.json": lambda: b'{"messages": ' + b"[" * 1_000_000,
     "turns.json": lambda: json.dumps(conversation(random.Random(1), "1", limits.TURNS + 1)).encode(),
-    "size.json": lambda: b'{"messages": [{"role": "user", "content": "' + b"a" * 40_000_000 + b'"}]}',
-    "bomb.jsonl.gz": lambda: gzip.compress(b"\n" * 50_000_000) * 100,
+    "size.json": lambda: _OPENING + b"a" * 40_000_000 + b'"}]}',
+    "bomb.jsonl.gz": lambda: gzip.compress(_OPENING) + gzip.compress(b"a" * 50_000_000) * 100,
 }
 
 

@@ -74,7 +74,7 @@ class Template:
         roles = self.resources("AWS::IAM::Role")
         functions = {}
         for logical_id, spec in self.resources("AWS::Serverless::Function").items():
-            build = self._tree["Resources"][logical_id]["Metadata"].get("DockerBuildArgs")
+            build = self._tree["Resources"][logical_id].get("Metadata", {}).get("DockerBuildArgs")
             name = build["FUNCTION"] if build else Path(spec["CodeUri"]).name
             functions[name] = spec | {
                 "LogicalId": logical_id,
