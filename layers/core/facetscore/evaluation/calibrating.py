@@ -22,8 +22,7 @@ from facetscore.scoring.model import Score
 Fitted = TypeVar("Fitted", Curve, Grading)
 
 FOLDS = 5
-FEWEST_GRADES = 25
-FEWEST_ITEMS = 40
+FEWEST_ITEMS = 25
 FEWEST_OF_A_CLASS = 8
 
 
@@ -45,10 +44,11 @@ def calibrate(
 ) -> tuple[Calibration, list[Decision]]:
     scored = [item for item in items if item.score.reading]
     by_facet: dict[str, list[Item]] = {}
+    named = {(item.set, item.label) for item in scored}
     for item in scored:
-        by_facet.setdefault(item.score.facet, []).append(item)
-    # Where a facet has a label of its own name, its aliases (such as a stricter form) would only blur it.
-    by_facet = {facet: [i for i in own if i.label == facet] or own for facet, own in by_facet.items()}
+        # Where a set has a label of the facet's own name, an alias (such as a stricter form) would blur it.
+        if item.label == item.score.facet or (item.set, item.score.facet) not in named:
+            by_facet.setdefault(item.score.facet, []).append(item)
     kinds, facets, decisions = dict(current.kinds), dict(current.facets), []
     for kind, unfitted in UNFITTED.items():
         pooled = [
@@ -57,8 +57,8 @@ def calibrate(
             if catalogue[facet].kind == kind and _varied(own)
             for i in own
         ]
-        # One facet's labels say little about all the others.
-        if len({item.score.facet for item in pooled}) >= (5 if kind in kinds else 2):
+        # A few facets' labels say little about all the others, so it takes many to replace a curve.
+        if len({item.score.facet for item in pooled}) >= (10 if kind in kinds else 2):
             decision, curve = _try_curve(f"every {kind}", pooled, kinds.get(kind, unfitted))
             decisions.append(decision)
             if decision.adopted:
@@ -71,7 +71,7 @@ def calibrate(
         if decision.adopted:
             facets[facet_id] = FacetCurve(facet_version=facet.version, curve=curve)
     result = current.revised(kinds=kinds, facets=facets)
-    if len(graded := list(filter(is_graded, scored))) >= FEWEST_GRADES:
+    if len(graded := list(filter(is_graded, scored))) >= FEWEST_ITEMS:
         decision, grading = _try_grading(graded, result, catalogue)
         decisions.append(decision)
         result = result.revised(grading=grading) if decision.adopted else result
