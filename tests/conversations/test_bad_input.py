@@ -57,6 +57,7 @@ def test_one_broken_item_of_an_array_loses_no_other(at):
     ("data", "cause"),
     [
         (b" \n", "the file is empty"),
+        pytest.param(b"\n" * 200_000 + b"User: Hi", "blank space past the limit", id="blank-start"),
         ("[]", "no conversations found"),
         (json.dumps([GOOD, GOOD])[:-1], "cut short"),
         (json.dumps([GOOD, GOOD])[:-9], "cut short"),

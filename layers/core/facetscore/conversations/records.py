@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from facetscore.conversations.containers import Source
+from facetscore.conversations.containers import HEAD_BYTES, Source
 from facetscore.conversations.formats import rows, table, transcript
 from facetscore.conversations.json_records import json_records
 from facetscore.conversations.options import ReadOptions
-from facetscore.errors import InputError
+from facetscore.errors import InputError, LimitError
 from facetscore.tabular import NOT_UTF8, text_lines
 
 _JSON = re.compile(r'\s*(\{|\[\s*([\[\]{"]|$))')
@@ -26,6 +26,8 @@ def _split(source: Source, options: ReadOptions) -> Iterator[tuple[str, Any]]:
     head = source.head.decode("utf-8-sig", errors="replace")
     suffix = source.name.lower().removesuffix(".gz").rpartition(".")[2]
     if not head.strip():
+        if len(source.head) >= HEAD_BYTES:
+            raise LimitError(f"it begins with blank space past the limit of {HEAD_BYTES:,} bytes")
         raise InputError("the file is empty")
     if "\0" in head[:4]:
         raise InputError(NOT_UTF8)
