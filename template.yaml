@@ -471,14 +471,21 @@ Resources:
     # checkov:skip=CKV_AWS_116:It is only called synchronously.
     # checkov:skip=CKV_AWS_173:The environment holds no secret.
     # checkov:skip=CKV_AWS_117:It calls only AWS services.
+    # An image, as /retrieve and the previews need the embedder. Other requests do not import it.
+    Metadata:
+      DockerContext: .
+      Dockerfile: infra/image/Dockerfile
+      DockerBuildArgs: {FUNCTION: api}
     Properties:
-      CodeUri: functions/api
-      Handler: app.handler
-      Runtime: python3.12
-      Layers: [!Ref CoreLayer]
+      PackageType: Image
       Role: !GetAtt ApiRole.Arn
       Timeout: 29
-      MemorySize: 1024
+      MemorySize: 2048
+      Environment:
+        Variables:
+          # Only to report them: its questions reach the judge through the score function.
+          FACETSCORE_JUDGE: !Ref Judge
+          FACETSCORE_JUDGE_MODEL: !Ref JudgeModel
       Events:
         Requests:
           Type: HttpApi
@@ -750,10 +757,18 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: [sqs:SendMessage]
-                Resource: !GetAtt LiveRouteQueue.Arn
+                Resource:
+                  - !GetAtt LiveRouteQueue.Arn
+                  - !GetAtt LiveScoreQueue.Arn
               - Effect: Allow
                 Action: [s3:GetObject, s3:PutObject]
-                Resource: !Sub ${Bucket.Arn}/conversations/*
+                Resource:
+                  - !Sub ${Bucket.Arn}/conversations/*
+                  - !Sub ${Bucket.Arn}/catalogues/*
+                  - !Sub ${Bucket.Arn}/index/*
+              - Effect: Allow
+                Action: [s3:PutObject]
+                Resource: !Sub ${Bucket.Arn}/facets/*
               - Effect: Allow
                 Action: [s3:DeleteObjectVersion]
                 Resource:
@@ -761,7 +776,7 @@ Resources:
                   - !Sub ${Bucket.Arn}/conversations/*
                   - !Sub ${Bucket.Arn}/results/*
               - Effect: Allow
-                Action: [s3:ListBucketVersions]
+                Action: [s3:ListBucket, s3:ListBucketVersions]
                 Resource: !GetAtt Bucket.Arn
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query, dynamodb:BatchWriteItem]
@@ -770,11 +785,20 @@ Resources:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: [conversation#*, upload#*, changed-days]
               - Effect: Allow
-                Action: [dynamodb:GetItem]
+                Action: [dynamodb:BatchGetItem, dynamodb:UpdateItem]
                 Resource: !GetAtt TurnScores.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: [catalogue]
+                    dynamodb:LeadingKeys: [conversation#*]
+              - Effect: Allow
+                Action: [dynamodb:Query]
+                Resource: !Sub ${TurnScores.Arn}/index/Listings
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:Query]
+                Resource: !GetAtt TurnScores.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: [catalogue, trend#*]
               - Effect: Allow
                 Action: [dynamodb:GetItem]
                 Resource: !GetAtt Keys.Arn

@@ -1,4 +1,4 @@
-"""The webhook and the rest of the HTTP API."""
+"""The webhook, the rest of the HTTP API, and the pages."""
 
 from functools import cache
 from typing import Any

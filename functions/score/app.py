@@ -8,13 +8,13 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from facetscore.aws.handling import Event, consume
 from facetscore.aws.wiring import from_environment
 from facetscore.pipeline.context import Pipeline
-from facetscore.pipeline.jobs import ScoreJob, SettleJob
+from facetscore.pipeline.jobs import ExplainJob, ScoreJob, SettleJob
 from facetscore.pipeline.score import score
 
 pipeline = cache(from_environment)
 
 
-def work(pipeline: Pipeline, job: ScoreJob | SettleJob) -> dict[str, int]:
+def work(pipeline: Pipeline, job: ScoreJob | SettleJob | ExplainJob) -> dict[str, int]:
     statuses = [stored.status for stored in score(pipeline, job)]
     return {"Scored": statuses.count("scored"), "Unscored": statuses.count("unscored")}
 

@@ -1,4 +1,4 @@
-# The route and index functions. LanceDB and onnxruntime are too large for a zip.
+# The route, index and api functions. LanceDB and onnxruntime are too large for a zip.
 FROM public.ecr.aws/lambda/python:3.12
 
 COPY infra/image/requirements.txt /opt/requirements.txt

@@ -56,7 +56,7 @@ def test_mistakes_name_their_fix(cloud, folder):
     for arguments, words in [
         (["status", "--stack", "other"], "no facetscore stack 'other'"),
         (["delete", "nobody"], "an id with --source"),
-        (["keys", "create", "me", "--scope", "write"], "choose from ingest, read, admin"),
+        (["keys", "create", "me", "--scope", "write"], "choose from ingest, read, review, admin"),
         (["upload", folder / "a.jsonl", folder / "march/a.jsonl"], "would both be uploads/a.jsonl"),
         (["upload", folder, "--facets", "add"], "one facet CSV"),
     ]:

@@ -17,6 +17,7 @@ from infra.local.server import moto_server
 from infra.local.stack import SCHEDULED, Stack
 from infra.local.template import Template
 from tests.pipeline.worlds import ANGRY, AT_RISK, Cloud, chat, lines
+from tests.web.client import Client
 
 # Lambda itself polls and logs with the function's role, and SNS uses the topic's key with it.
 NOT_THE_HANDLERS = {"sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "logs", "kms"}
@@ -61,6 +62,21 @@ def tour(world):
         world.drain()
     assert [head.status for head in world.heads()] == ["complete"] * 4
     assert world.status("facets/ours.csv").status == "complete"
+
+    # The rest of the API, and the pages.
+    api, score = (
+        Client(lambda event: stack.invoke("api", event), key),
+        f"/conversations/{posted}/scores/0/joy",
+    )
+    waiting = request("POST", "/score/turn?wait=0", {"content": "Hi", "context": [{"content": "Hello"}]})
+    request("POST", "/retrieve", {"text": ANGRY})
+    request("POST", f"{score}/explanation?wait=0")
+    request("PUT", f"{score}/review", {"score": 2})
+    for page in ("/health", "/ui/explore?facet=anger", "/ui/review", f"/ui/conversations/{waiting['key']}"):
+        assert api.get(page).status == 200
+    assert api.send("POST", "/facets?mode=replace", FACETS).status == 202
+    world.drain()
+    assert request("GET", score)["explained"]
 
     # Deleted, with messages still to come.
     world.upload("uploads/source=s/late.jsonl", lines(chat("b", "Hi", "More")))

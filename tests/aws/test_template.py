@@ -40,9 +40,11 @@ def test_only_inputs_trigger_anything():
     watched = bucket["NotificationConfiguration"]["QueueConfigurations"]
     prefixes = [rule["Value"] for wanted in watched for rule in wanted["Filter"]["S3Key"]["Rules"]]
     assert prefixes == [layout.UPLOADS, layout.FACETS]
-    for function in TEMPLATE.functions().values():
+    for name, function in TEMPLATE.functions().items():
         written = [s["Resource"] for s in function["Statements"] if "s3:PutObject" in s["Action"]]
-        assert not any(f"/{prefix}" in str(written) for prefix in prefixes)
+        # The API passes on a user's facet CSV. No queue feeds it, so that cannot loop.
+        allowed = [layout.FACETS] if name == "api" else []
+        assert [prefix for prefix in prefixes if f"/{prefix}" in str(written)] == allowed
 
 
 def test_each_function_has_its_own_role_with_no_wildcard_action_or_resource():

@@ -28,13 +28,16 @@ class Catalogues:
         record = self._store.records.get(*_LIVE)
         return record.data["version"] if record else None
 
+    def current(self) -> Catalogue:
+        return self.get(self.live())
+
     def publish(self, csv: BinaryIO, name: str, *, extend: bool, order: str) -> Catalogue:
         """Index a CSV, then make it live in one write, unless a newer one already is."""
         from facetscore.catalogue.loading import parse_catalogue
         from facetscore.routing.index import build_index
 
         services = self._services
-        catalogue = parse_catalogue(csv, name, extend=extend, embedder=lambda: services.embedder)
+        catalogue = parse_catalogue(csv, name, extend=extend, embedder=lambda: services.facet_vectors)
         build_index(services.index_uri, catalogue, services.embedder)
         self._keep(catalogue)
         data = {"version": catalogue.version, "order": order, "name": name}

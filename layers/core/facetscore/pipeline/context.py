@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from facetscore.bootstrap import Services
 from facetscore.pipeline.catalogues import Catalogues
 from facetscore.pipeline.head import Head
+from facetscore.pipeline.jobs import FileJob
 from facetscore.pipeline.store import Store
 from facetscore.reporting.rules import Rule
 from facetscore.scoring.excerpt import Excerpt, excerpts
@@ -31,6 +32,9 @@ class Pipeline:
         self.catalogues = Catalogues(store, services)
         self.rules = Rule.parse_all(self.settings.alert_rules)
         self._last_read: tuple[str, list[tuple[Excerpt, datetime | None]]] = ("", [])
+
+    def notice(self, file: FileJob) -> None:
+        """Call after storing a file to be read. A bucket announces its own."""
 
     def turns(self, head: Head) -> list[tuple[Excerpt, datetime | None]]:
         """Each turn's excerpt and time. A conversation's jobs arrive together, so the last is kept."""

@@ -44,6 +44,8 @@ class Head(Summary, frozen=True):
     # When the sweep may next take it for stalled, and how often it has.
     due: str = ""
     sweeps: int = 0
+    # When it last ended, as complete or failed.
+    finished: str = ""
     # Versions up to this one are deleted.
     erased: int = 0
     revision: int = 0

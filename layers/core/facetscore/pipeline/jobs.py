@@ -71,7 +71,15 @@ class SettleJob(VersionJob, frozen=True):
     kind: Literal["settle"] = "settle"
 
 
-Job = FileJob | BatchJob | RouteJob | ScoreJob | SettleJob
+class ExplainJob(VersionJob, frozen=True):
+    """Someone asked for the reason of a stored score."""
+
+    kind: Literal["explain"] = "explain"
+    turn: int
+    facet: str
+
+
+Job = FileJob | BatchJob | RouteJob | ScoreJob | SettleJob | ExplainJob
 
 _JOBS: TypeAdapter[Job] = TypeAdapter(Annotated[Job, Field(discriminator="kind")])
 

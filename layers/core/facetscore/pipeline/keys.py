@@ -13,7 +13,7 @@ from facetscore.errors import NotFoundError
 from facetscore.pipeline.clock import now
 from facetscore.storage.ports import Record, Records
 
-Scope = Literal["ingest", "read", "admin"]
+Scope = Literal["ingest", "read", "review", "admin"]
 
 _GROUP = "keys"
 _TOKEN = re.compile(r"fs_([0-9a-f]{12})_[\w-]{43}", re.ASCII)
@@ -27,7 +27,8 @@ class Key(BaseModel):
     revoked: str | None = None
 
     def allows(self, scope: Scope) -> bool:
-        return scope in self.scopes or "admin" in self.scopes
+        """A reviewer also reads, and tries conversations out."""
+        return bool({scope, "admin"} & {*self.scopes}) or ("review" in self.scopes and scope != "admin")
 
 
 def create_key(records: Records, name: str, scopes: Iterable[Scope]) -> str:

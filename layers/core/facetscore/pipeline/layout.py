@@ -40,8 +40,17 @@ def folder(key: str, version: int) -> str:
     return f"conversations/{key}/v{version}/"
 
 
+def texts(key: str, version: int) -> str:
+    return f"{folder(key, version)}text-"
+
+
 def text(key: str, version: int, digest: str) -> str:
-    return f"{folder(key, version)}text-{digest}.json"
+    return f"{texts(key, version)}{digest}.json"
+
+
+def answer(key: str, version: int, turn: int) -> str:
+    """Without its ending, as its parts lie beside it."""
+    return f"{folder(key, version)}turns/{turn:06}"
 
 
 def result(key: str, version: int) -> str:

@@ -1,6 +1,7 @@
 """The pipeline on one machine: a folder, SQLite, and queues that this process works through."""
 
 import logging
+from collections.abc import Sequence
 
 from facetscore.bootstrap import Services
 from facetscore.pipeline.context import Pipeline, PipelineSettings
@@ -48,14 +49,17 @@ class LocalPipeline(Pipeline):
         for head in heads(self.store, ["pending"]):
             requeue(self.store, head)
 
+    def notice(self, file: FileJob) -> None:
+        queue_file(self.store, file)
+
     def drain(self) -> None:
         """Work until the queues are empty. Trouble with the judge is raised, and its work stays queued."""
         while self.step():
             pass
 
-    def step(self) -> bool:
+    def step(self, names: Sequence[QueueName] = _PRIORITY) -> bool:
         """Do one job, if there is one."""
-        for queue in self._queues.values():
+        for queue in map(self._queues.__getitem__, names):
             if body := queue.take():
                 try:
                     self._try(parse_job(body))

@@ -15,8 +15,8 @@ from facetscore.pipeline.clock import stamp
 from facetscore.pipeline.context import Pipeline
 from facetscore.pipeline.erasure import tidy
 from facetscore.pipeline.head import Head
-from facetscore.pipeline.jobs import ScoreJob, SettleJob
-from facetscore.pipeline.scores import score_records
+from facetscore.pipeline.jobs import ExplainJob, ScoreJob, SettleJob
+from facetscore.pipeline.scores import explained_record, get_score, is_explained, score_records
 from facetscore.pipeline.settle import settle
 from facetscore.pipeline.store import Store
 from facetscore.scoring.model import Score
@@ -33,12 +33,14 @@ class Answer(BaseModel):
     scores: list[Score]
 
 
-def score(pipeline: Pipeline, job: ScoreJob | SettleJob) -> list[Score]:
+def score(pipeline: Pipeline, job: ScoreJob | SettleJob | ExplainJob) -> list[Score]:
     """Returns the turn's scores if this call stored them."""
     store = pipeline.store
     head = store.head(job.key)
     stored: list[Score] = []
-    if head and head.version == job.version:
+    if head and head.version == job.version and isinstance(job, ExplainJob):
+        _explain(pipeline, head, job)
+    elif head and head.version == job.version:
         done = store.turns_done(head)
         if isinstance(job, ScoreJob) and job.turn not in done and (answer := _answer(pipeline, head, job)):
             stored = answer.scores
@@ -54,7 +56,7 @@ def score(pipeline: Pipeline, job: ScoreJob | SettleJob) -> list[Score]:
 def _answer(pipeline: Pipeline, head: Head, job: ScoreJob) -> Answer | None:
     """The turn's whole answer, or None while other parts are missing."""
     store = pipeline.store
-    name = f"{layout.folder(head.key, head.version)}turns/{job.turn:06}"
+    name = layout.answer(head.key, head.version, job.turn)
 
     def ask() -> Answer:
         excerpt, said = pipeline.turns(head)[job.turn]
@@ -79,6 +81,16 @@ def _answer(pipeline: Pipeline, head: Head, job: ScoreJob) -> Answer | None:
         if head.status == "pending" and head.error != str(error):
             store.save(head.but(error=str(error)))
         raise
+
+
+def _explain(pipeline: Pipeline, head: Head, job: ExplainJob) -> None:
+    store = pipeline.store
+    stored = get_score(store, head.key, head.version, job.turn, job.facet)
+    if not is_explained(store, stored):
+        answer = _load(store, f"{layout.answer(head.key, head.version, job.turn)}.json")
+        work = [(pipeline.turns(head)[job.turn][0], [stored])]
+        ((said,),) = pipeline.services.scorer.explain(work, pipeline.catalogues.get(answer.catalogue), "all")
+        store.records.put_all([explained_record(stored.model_copy(update=dict(said)))])
 
 
 def _once(store: Store, key: str, make: Callable[[], Answer]) -> Answer:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from facetscore.digest import digest
 from facetscore.pipeline import layout
+from facetscore.pipeline.clock import now
 from facetscore.pipeline.erasure import retire
 from facetscore.pipeline.head import Head, Status
 from facetscore.pipeline.scores import conversation_scores
@@ -29,6 +30,7 @@ def settle(store: Store, key: str, version: int, error: str | None = None) -> No
             written = status, head.turns
             closed = head.but(
                 status=status,
+                finished=now(),
                 error=None if status == "complete" else error or head.error,
                 settled=head.settled and status == head.status,
             )

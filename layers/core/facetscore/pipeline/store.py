@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from facetscore.conversations.model import Conversation
+from facetscore.errors import NotFoundError
 from facetscore.pipeline import layout
 from facetscore.pipeline.head import Head
 from facetscore.pipeline.jobs import Job
@@ -36,6 +37,17 @@ class Store:
 
     def conversation(self, head: Head) -> Conversation:
         return Conversation.model_validate_json(self.read(layout.text(head.key, head.version, head.digest)))
+
+    def conversation_at(self, key: str, version: int) -> Conversation:
+        """An earlier version's text stays until the conversation is deleted."""
+        if (head := self.head(key)) and head.version == version and head.status != "deleted":
+            return self.conversation(head)
+        texts = map(self.read, self.blobs.keys(layout.texts(key, version)))
+        if found := max(
+            map(Conversation.model_validate_json, texts), key=lambda c: len(c.turns), default=None
+        ):
+            return found
+        raise NotFoundError(f"conversation {key} has no version {version}")
 
     def turns_done(self, head: Head) -> set[int]:
         record = self.records.get(*layout.address(head.key, "done", head.version))

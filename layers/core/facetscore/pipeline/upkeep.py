@@ -10,7 +10,7 @@ from facetscore.pipeline.erasure import erase, purge, tidy
 from facetscore.pipeline.head import Head, listing
 from facetscore.pipeline.ingest import staged
 from facetscore.pipeline.intake import STALL_HOURS, reopened, route_jobs
-from facetscore.pipeline.jobs import BatchJob, FileJob, Job, ScoreJob
+from facetscore.pipeline.jobs import BatchJob, ExplainJob, FileJob, Job, ScoreJob
 from facetscore.pipeline.layout import FACETS
 from facetscore.pipeline.settle import settle
 from facetscore.pipeline.store import LANES, Store
@@ -43,7 +43,7 @@ def bury(store: Store, job: Job) -> None:
             store.blobs.clear(staged(job))
         return
     if head := store.head(job.key):
-        is_repeat = isinstance(job, ScoreJob) and job.turn in store.turns_done(head)
+        is_repeat = isinstance(job, ScoreJob | ExplainJob) and job.turn in store.turns_done(head)
         settle(store, job.key, job.version, None if is_repeat else _explained(head, cause))
         tidy(store, job.key, job.version)
 

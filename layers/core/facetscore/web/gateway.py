@@ -2,9 +2,12 @@
 
 import base64
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
+
+from facetscore.web.errors import ErrorReply
 
 Event = dict[str, Any]
 
@@ -12,16 +15,23 @@ Event = dict[str, Any]
 MAX_BODY = 6 * 2**20
 
 
+class _Server(ThreadingHTTPServer):
+    # At the default of 5, a burst of connections is dropped.
+    request_queue_size = 128
+
+
 def http_event(method: str, target: str, headers: Mapping[str, str], body: bytes = b"") -> Event:
     url = urlsplit(target)
     headers = {name.lower(): value for name, value in headers.items()}
+    cookies = [cookie.strip() for cookie in headers.pop("cookie", "").split(";") if cookie.strip()]
     return {
         "version": "2.0",
         "routeKey": "$default",
         "rawPath": url.path,
         "rawQueryString": url.query,
         "queryStringParameters": {name: ",".join(values) for name, values in parse_qs(url.query).items()},
-        "headers": headers | {"x-forwarded-proto": "http"},
+        "headers": {"x-forwarded-proto": "http"} | headers,
+        "cookies": cookies,
         "requestContext": {
             "domainName": headers.get("host", "localhost"),
             "stage": "$default",
@@ -36,26 +46,38 @@ def gateway(handle: Callable[[Event], Event], host: str, port: int) -> Threading
     """`handle` is called from a thread for each request."""
 
     class Handler(BaseHTTPRequestHandler):
+        timeout = 60
+
         def respond(self) -> None:
             length = self.headers.get("Content-Length", "0")
             if not length.isdecimal() or "Transfer-Encoding" in self.headers:
-                return self.send_error(411)
+                return self.send_error(411, "body: send its Content-Length")
             if int(length) > MAX_BODY:
-                return self.send_error(413, f"Over the limit of {MAX_BODY:,} bytes; upload it as a file")
-            reply = handle(
-                http_event(self.command, self.path, dict(self.headers), self.rfile.read(int(length)))
-            )
+                return self.send_error(
+                    413, f"body: over the limit of {MAX_BODY:,} bytes; upload it as a file"
+                )
+            body = self.rfile.read(int(length))
+            self.answer(handle(http_event(self.command, self.path, dict(self.headers), body)))
+
+        def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
+            body = ErrorReply.of(code, message or "the request cannot be read").model_dump_json()
+            self.answer({"statusCode": code, "headers": {"Content-Type": "application/json"}, "body": body})
+
+        def answer(self, reply: Event) -> None:
             text = reply.get("body") or ""
             body = base64.b64decode(text) if reply.get("isBase64Encoded") else text.encode()
             self.send_response(reply["statusCode"])
             for name, value in {**reply["headers"], "Content-Length": len(body)}.items():
                 self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body)
+            for cookie in reply.get("cookies", ()):
+                self.send_header("Set-Cookie", cookie)
+            with suppress(ConnectionError):  # the browser has moved on
+                self.end_headers()
+                self.wfile.write(body if self.command != "HEAD" else b"")
 
-        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
+        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = do_OPTIONS = respond
 
         def log_message(self, format: str, *args: Any) -> None:
             """A request line may hold a user's words."""
 
-    return ThreadingHTTPServer((host, port), Handler)
+    return _Server((host, port), Handler)
