@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import log_expit
 
 from facetscore.evaluation.agreement.items import Item
@@ -12,6 +12,8 @@ from facetscore.scoring.calibration import Curve, Grading, squash
 
 # How strongly a fit is held to the curve that it starts from, in items' worth of evidence.
 _PULL = 0.3
+# The least share of labelled positives that a presence must put above level 1.
+_FOUND = 0.3
 
 
 class Points:
@@ -46,6 +48,11 @@ def fit(points: Points, start: Curve) -> Curve:
         lambda free: points.loss(*unpack(free)) + _PULL * ((free - origin) ** 2).sum() / 2, origin
     )
     slope, cuts = unpack(best.x)
+    positives = points.x[points.above[:, 0] >= 0.5]
+    if len(cuts) == 1 and len(positives) and cuts[0] / slope > (edge := np.quantile(positives, 1 - _FOUND)):
+        # On sparse labels the best fit may never reach one half, and the facet would always score 1.
+        slope = minimize_scalar(lambda s: points.loss(s, [s * edge]), bounds=(0.05, 10)).x
+        cuts = np.array([slope * edge])
     rate = float(np.average(points.above[:, 0], weights=points.weight))
     return Curve(
         slope=max(round(slope, 4), 1e-4),
