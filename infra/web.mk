@@ -13,5 +13,5 @@ test-web: install-base chromium ## The pages in a real browser, with axe. Unlike
 fuzz-api: install-base ## Hold the API to its schema with schemathesis. EXAMPLES=N tries more
 	$(BIN)/python -m tests.web.fuzz $(EXAMPLES)
 
-bench-pages: install-base ## Time each page with a million scores stored. It writes 1 GB to build/pages
+bench-pages: install-base ## Time each page with a million scores stored. It writes 1.2 GB to build/pages
 	$(BIN)/python -m tests.web.bench build/pages

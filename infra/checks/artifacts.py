@@ -11,6 +11,7 @@ from pathlib import Path
 from facetscore.pipeline.conversations import heads
 from facetscore.pipeline.keys import create_key
 from facetscore.pipeline.uploads import upload_status, uploads
+from facetscore.web.gateway import http_event
 from infra.checks.builds import is_image, runtime
 from infra.checks.calls import Recorder
 from infra.checks.corpus import conversation
@@ -52,9 +53,13 @@ def _use(stack: Stack, recorder: Recorder, turns: int) -> list[str]:
     rng = random.Random(1)
     stack.upload("facets/add/ours.csv", "name\nDelivery complaint\n")
     stack.drain()
-    key = create_key(stack.store.keys, "check", ["ingest"])
+    key = create_key(stack.store.keys, "check", ["review"])
     status, _ = stack.request("POST", "/conversations", key, conversation(rng, "posted", 1))
     stack.drain()
+    # These need the templates and the embedder.
+    asked = [("GET", "/ui/facets", b""), ("POST", "/retrieve", b'{"text": "My order is late"}')]
+    events = (http_event(method, path, {"X-Api-Key": key}, body) for method, path, body in asked)
+    statuses = [status, *(stack.invoke("api", event)["statusCode"] for event in events)]
 
     recorder.requests.clear()
     chats = [conversation(rng, str(n), TURNS_A_CONVERSATION) for n in range(turns // TURNS_A_CONVERSATION)]
@@ -67,8 +72,8 @@ def _use(stack: Stack, recorder: Recorder, turns: int) -> list[str]:
     stack.invoke("upkeep", SCHEDULED)
     ends = [head.status for head in heads(stack.store)]
     ends += [upload_status(stack.store, upload).status for upload in uploads(stack.store)]
-    is_whole = status == 202 and ends == ["complete"] * (len(chats) + 3)
-    return [] if is_whole else [f"the work did not complete ({status}, {ends}); see build/lambda/*.log"]
+    is_whole = statuses == [202, 200, 200] and ends == ["complete"] * (len(chats) + 3)
+    return [] if is_whole else [f"the work did not complete ({statuses}, {ends}); see build/lambda/*.log"]
 
 
 def _report(name: str, spec: Tree, function: UnderRuntime) -> list[str]:

@@ -14,7 +14,7 @@ from tests.web.client import served
 
 # Not "valid data is accepted": no schema can say which JSON is a conversation, or which text a facet file.
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-CHECKS += ",response_headers_conformance,ignored_auth"
+CHECKS += ",response_headers_conformance,ignored_auth,unsupported_method"
 # Most requests name a score that exists, so that they get past the 404.
 CONFIG = """
 [dictionaries]
@@ -26,7 +26,7 @@ facets = {{ values = ["anger", "joy"] }}
 "path.key" = {{ dictionary = "keys", probability = 0.7 }}
 "path.turn" = {{ dictionary = "turns", probability = 0.7 }}
 facet = {{ dictionary = "facets", probability = 0.7 }}
-facet_id = {{ dictionary = "facets", probability = 0.5 }}
+"path.facet_id" = {{ dictionary = "facets", probability = 0.7 }}
 
 [[operations]]
 include-method = "DELETE"

@@ -143,7 +143,7 @@ def test_markup_stays_text_and_quotes_are_marked_among_emoji_and_arabic(page, la
         assert page.locator(".said").text_content() == said
         assert page.locator("mark").text_content() == quote
         assert page.locator(".said").evaluate("p => getComputedStyle(p).direction") == "rtl"
-        assert page.locator(".why").text_content() == f"{MARKUP} {MARKUP}"
+        assert page.locator(".why").text_content() == f"{MARKUP}: {MARKUP}"
         others = [page.locator(".bar").get_attribute("href"), "/ui/review", "/ui/facets", "/ui/explore"]
         for path in [page.url.removeprefix(url), *others, "/ui/explore?facet=anger"]:
             page.goto(url + path)

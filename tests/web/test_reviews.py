@@ -19,6 +19,7 @@ def test_the_queue_puts_severe_first_keeps_places_for_the_rest_and_can_be_emptie
     batch = local.get("/reviews/queue").json["queue"]
     assert [item["lane"] for item in batch] == ["severe"] * 4 + ["uncertain"] * 4 + ["random"] * 2
     assert {item["score"]["facet"] for item in batch[:4]} == {"self-harm"}
+    assert local.get("/reviews/queue?severe=1").json["queue"][0] == batch[1]
     seen = []
     while batch := local.get("/reviews/queue").json["queue"]:
         for item in batch:

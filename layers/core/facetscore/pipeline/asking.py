@@ -29,6 +29,8 @@ def score_now(
     setup = pipeline.services.settings.model_dump(include={"judge", "judge_model", "top_k", "explain"})
     scope = digest(source, setup, pipeline.catalogues.get(catalogue).version)
     key = key_for(conversation.model_copy(update={"id_scope": "position"}), scope)
+    if conversation.id_scope == "position":
+        conversation = conversation.model_copy(update={"id": f"unnamed-{key[:6]}"})
     head, jobs = accept(store, key, conversation, Arrival(source, at, at, catalogue))
     if last_only and jobs:
         for turn in range(head.turns - 1):

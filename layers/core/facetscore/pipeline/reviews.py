@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from facetscore.errors import NotFoundError
 from facetscore.pipeline import layout, triage
@@ -20,6 +20,7 @@ LISTING = "reviews"
 # Places in a batch. Those that a lane leaves empty go to the others.
 PLACES: dict[Lane, int] = {"severe": 4, "uncertain": 4, "random": 2}
 BATCH = sum(PLACES.values())
+MAX_SKIPPED = 1000
 
 
 class Review(BaseModel, frozen=True):
@@ -33,6 +34,14 @@ class Review(BaseModel, frozen=True):
     at: str
     lane: Lane | None
     weight: float
+
+
+class Skipped(BaseModel, frozen=True):
+    """How many at the front of each lane the reviewer has passed over."""
+
+    severe: int = Field(0, ge=0, le=MAX_SKIPPED)
+    uncertain: int = Field(0, ge=0, le=MAX_SKIPPED)
+    random: int = Field(0, ge=0, le=MAX_SKIPPED)
 
 
 class Queued(BaseModel, frozen=True):
@@ -70,17 +79,10 @@ def reviews_in(store: Store, head: Head, turns: range) -> Iterator[Review]:
     return takewhile(lambda review: review.turn in turns, (Review(**record.data) for record in records))
 
 
-def review_queue(store: Store) -> list[Queued]:
+def review_queue(store: Store, skipped: Skipped) -> list[Queued]:
     """The next batch: severe scores, then uncertain ones, then some drawn at random."""
-    waiting = {
-        lane: list(islice(store.records.listed(triage.listing(lane), descending=True), 2 * BATCH))
-        for lane in PLACES
-    }
+    scores = {lane: _front(store, lane, getattr(skipped, lane)) for lane in PLACES}
     # A listing lags behind the review that took a score off it.
-    scores = {
-        lane: [StoredScore(**r.data) for r in store.records.get_all((e.group, e.data["of"]) for e in entries)]
-        for lane, entries in waiting.items()
-    }
     done = {r.address for r in store.records.get_all(_address(s) for found in scores.values() for s in found)}
     ranked = [
         (place >= PLACES[lane], Queued(lane=lane, score=score))
@@ -109,6 +111,11 @@ def labelled_rows(store: Store) -> Iterator[dict[str, Any]]:
             "labels": {review.facet: review.score},
             "weight": review.weight,
         }
+
+
+def _front(store: Store, lane: Lane, start: int) -> list[StoredScore]:
+    entries = islice(store.records.listed(triage.listing(lane), descending=True), start, start + 2 * BATCH)
+    return [StoredScore(**r.data) for r in store.records.get_all((e.group, e.data["of"]) for e in entries)]
 
 
 def _address(score: StoredScore) -> Address:

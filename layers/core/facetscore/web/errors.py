@@ -1,6 +1,7 @@
 """Errors become statuses here, and all have one shape."""
 
 import re
+import sys
 from http import HTTPStatus
 
 from aws_lambda_powertools import Logger
@@ -13,7 +14,7 @@ from facetscore.pipeline.logs import describe
 
 _STATUSES = {LimitError: 413, InputError: 400, NotFoundError: 404, JudgeError: 503, SetupError: 503}
 
-logger = Logger(service="facetscore")
+logger = Logger(service="facetscore", stream=sys.stderr)
 
 
 class Problem(BaseModel):

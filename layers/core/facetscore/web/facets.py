@@ -37,7 +37,7 @@ class FacetSearch(BaseModel):
             if category in ("", facet.category)
             and all(word in f"{facet.id} {facet.name} {facet.definition}".casefold() for word in words)
         ]
-        found.sort(key=lambda facet: not all(word in facet.name.casefold() for word in words))
+        found.sort(key=lambda facet: not all(f" {word}" in f" {facet.name.casefold()}" for word in words))
         shown = found[(self.page - 1) * self.page_size :][: self.page_size]
         return FacetPage(facets=shown, total=len(found), page=self.page, page_size=self.page_size)
 

@@ -75,7 +75,11 @@ def gateway(handle: Callable[[Event], Event], host: str, port: int) -> Threading
                 self.end_headers()
                 self.wfile.write(body if self.command != "HEAD" else b"")
 
-        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = do_OPTIONS = respond
+        def __getattr__(self, name: str) -> Callable[[], None]:
+            """Every method goes to the handler, as `do_GET` or the like."""
+            if name.startswith("do_"):
+                return self.respond
+            raise AttributeError(name)
 
         def log_message(self, format: str, *args: Any) -> None:
             """A request line may hold a user's words."""

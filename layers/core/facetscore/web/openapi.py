@@ -50,16 +50,30 @@ def add_routes(app: Resolver) -> None:
 
 
 def _document(app: Resolver) -> Tree:
-    document: Tree = json.loads(app.get_openapi_json_schema(title="facetscore", version="1"))
+    document: Tree = json.loads(
+        app.get_openapi_json_schema(title="facetscore", version="1"), object_hook=_tuples
+    )
     for route in app.routes:
         if route.include_in_schema:
             _complete(document["paths"][route.openapi_path][route.method.lower()], route)
     error = ErrorReply.model_json_schema(ref_template=_SCHEMAS + "{model}")
     schemas = document["components"]["schemas"]
     schemas |= error.pop("$defs") | {"ErrorReply": error}
-    del schemas["ValidationError"], schemas["HTTPValidationError"]
+    del schemas["HTTPValidationError"]
+    # Such as the query models, whose fields became parameters.
+    text = json.dumps(document)
+    document["components"]["schemas"] = {
+        name: s for name, s in schemas.items() if f'{_SCHEMAS}{name}"' in text
+    }
     document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
     return document
+
+
+def _tuples(node: Tree) -> Tree:
+    """A tuple of one type is a list of a fixed length, which more tools can read."""
+    if (members := node.get("prefixItems")) and members.count(members[0]) == len(members):
+        node["items"] = node.pop("prefixItems")[0]
+    return node
 
 
 def _complete(operation: Tree, route: Route) -> None:

@@ -11,7 +11,7 @@ from facetscore.conversations.limits import TURNS
 from facetscore.pipeline.asking import explain_now
 from facetscore.pipeline.context import Pipeline
 from facetscore.pipeline.conversations import get_head
-from facetscore.pipeline.reviews import Queued, Review, review_queue, reviews_of, save_review
+from facetscore.pipeline.reviews import Queued, Review, Skipped, review_queue, reviews_of, save_review
 from facetscore.pipeline.scores import StoredScore, get_score, is_explained
 from facetscore.pipeline.search import Level, Paging, ScoreSearch, find_reviews, find_scores
 from facetscore.pipeline.store import Store
@@ -95,6 +95,10 @@ def add_routes(app: Resolver, pipeline: Pipeline) -> None:
         reviews, cursor = find_reviews(store, paging)
         return ReviewPage(reviews=reviews, next=cursor)
 
-    @app.get("/reviews/queue", summary="The next scores to review")
-    def next_batch() -> Batch:
-        return Batch(queue=review_queue(store))
+    @app.get(
+        "/reviews/queue",
+        summary="The next scores to review",
+        description="Each lane's parameter skips so many.",
+    )
+    def next_batch(skipped: Annotated[Skipped, Query()]) -> Batch:
+        return Batch(queue=review_queue(store, skipped))

@@ -35,7 +35,7 @@ class OneTurn(Said):
     def conversation(self) -> Conversation:
         earlier, text = (self.context, None) if isinstance(self.context, list) else ([], self.context)
         turns = tuple(Turn(role=said.role, content=said.content) for said in (*earlier, self))
-        return Conversation(id="turn", turns=turns, context=text)
+        return Conversation(id="", id_scope="position", turns=turns, context=text)
 
 
 def add_routes(app: Resolver, pipeline: Pipeline) -> None:

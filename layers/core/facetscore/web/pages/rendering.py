@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from aws_lambda_powertools.event_handler import Response
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from facetscore.web.access import LOCAL
 from facetscore.web.pages.marks import pieces
@@ -33,6 +34,12 @@ def render(app: Resolver, page: str, status: int = 200, /, **values: Any) -> Res
     return Response(status, "text/html; charset=utf-8", html)
 
 
+def _code(text: str) -> Markup:
+    """`This` as code."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in parts)
+
+
 @cache
 def _templates() -> Environment:
     environment = Environment(
@@ -48,6 +55,7 @@ def _templates() -> Environment:
         share="{:.0%}".format,
         minute=lambda stamp: stamp[:16].replace("T", " "),
         words=lambda name: name.replace("_", " ").capitalize(),
+        code=_code,
         path=path_of,
         pieces=pieces,
     )

@@ -136,9 +136,17 @@ function move(card, step) {
   if (card.hidden) return;
   const cards = [...document.querySelectorAll("#queue .score")];
   const next = cards[cards.indexOf(card) + step];
-  if (!next) return location.reload();
+  if (!next) return nextBatch(cards);
   [card.hidden, next.hidden] = [true, false];
   next.focus({ preventScroll: true });
+}
+
+function nextBatch(cards) {
+  const url = new URL(location);
+  for (const { dataset } of cards.filter((card) => !$('[aria-pressed="true"]', card))) {
+    url.searchParams.set(dataset.lane, Number(url.searchParams.get(dataset.lane)) + 1);
+  }
+  location.assign(url);
 }
 
 document.onkeydown = (event) => {
