@@ -120,6 +120,16 @@ def test_paste_watch_open_correct_and_download(page, world, monkeypatch):
         ]
 
 
+def test_skipped_scores_make_way_for_the_rest(page, laptop):
+    laptop.score(chat("a", AT_RISK))
+    with served(laptop.pipeline) as url:
+        page.goto(f"{url}/ui/review")
+        for _ in range(page.locator(".score").count()):
+            page.keyboard.press("s")
+        page.get_by_role("link", name="what you skipped").click()
+        expect(page.locator(".score:visible")).to_contain_text("Severe")
+
+
 def test_markup_stays_text_and_quotes_are_marked_among_emoji_and_arabic(page, laptop, monkeypatch):
     said, quote = f"👨‍👩‍👧 😀 مرحبا أنا غاضب جدا اليوم {MARKUP} anger", "أنا غاضب جدا"
     monkeypatch.setattr(

@@ -9,13 +9,13 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 
 from facetscore.pipeline.keys import Key, Scope, find_key
 from facetscore.storage.ports import Records
+from facetscore.web.scores import SCORE
 
 COOKIE = "facetscore_key"
 LOOPBACK = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 # The caller of a server that needs no keys.
 LOCAL = Key(id="local", name="local", scopes=["admin"], created="")
 
-_SCORE = "/conversations/<key>/scores/<turn>/<facet>"
 # Otherwise a GET needs `read`, and anything else `admin`.
 _SCOPES: dict[tuple[str, str], tuple[Scope, ...]] = {
     ("GET", "/health"): (),
@@ -26,8 +26,8 @@ _SCOPES: dict[tuple[str, str], tuple[Scope, ...]] = {
     ("POST", "/conversations"): ("ingest",),
     ("POST", "/score"): ("ingest", "read"),
     ("POST", "/score/turn"): ("ingest", "read"),
-    ("POST", f"{_SCORE}/explanation"): ("review",),
-    ("PUT", f"{_SCORE}/review"): ("review",),
+    ("POST", f"{SCORE}/explanation"): ("review",),
+    ("PUT", f"{SCORE}/review"): ("review",),
 }
 
 
