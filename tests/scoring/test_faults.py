@@ -61,7 +61,7 @@ def test_an_invented_quote_is_no_evidence(server, score):
 
 def test_spellings_are_summed_and_minus_infinity_is_zero(server, score):
     answer_with(server, {" No": math.log(0.4), "no": math.log(0.35), " Yes": math.log(0.25), "YES": -9999})
-    assert score("hello")[0].distribution[0] == pytest.approx(0.75, abs=1e-3)
+    assert score("hello")[0].reading.screen == pytest.approx(math.log(0.25 / 0.75), abs=1e-3)
 
 
 @pytest.mark.parametrize(

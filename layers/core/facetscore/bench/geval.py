@@ -8,6 +8,8 @@ import time
 from typing import Any
 
 os.environ.update(DEEPEVAL_TELEMETRY_OPT_OUT="1", LITELLM_LOCAL_MODEL_COST_MAP="True")
+# On a slow server its own timeouts would throw away finished work.
+os.environ["DEEPEVAL_DISABLE_TIMEOUTS"] = "1"
 
 
 async def contend(job: dict[str, Any]) -> dict[str, Any]:

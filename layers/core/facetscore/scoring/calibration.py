@@ -79,7 +79,8 @@ def squash(screen: float) -> float:
 
 
 UNFITTED: dict[Kind, Curve] = {
-    "presence": Curve(slope=1, cuts=(0,)),
+    # Most facets are absent from most turns, which a judge that is asked about one does not allow for.
+    "presence": Curve(slope=1, cuts=(1,)),
     "quality": Curve(slope=2, cuts=(-6, -2, 2, 6)),
 }
 

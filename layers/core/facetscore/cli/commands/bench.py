@@ -18,7 +18,7 @@ def bench(
         ".tools/peers/bin/python"
     ),
     rounds: Annotated[int, typer.Option(min=1, help="How often the contenders take turns.")] = 1,
-    turns: Annotated[int, typer.Option(min=1, help="Turns a round, each asked 20 facets.")] = 6,
+    turns: Annotated[int, typer.Option(min=1, help="Turns a round, each asked 20 facets.")] = 10,
     concurrency: Annotated[
         list[int] | None,
         typer.Option(min=1, help="Requests in flight to try for the peers.  [default: 20, 80]"),
