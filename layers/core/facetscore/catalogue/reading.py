@@ -50,7 +50,7 @@ def read_rows(stream: BinaryIO, name: str) -> list[Row]:
     }
     kept: dict[tuple[str, str], Row] = {}
     lines_of_ids: dict[str, int] = {}
-    for line, cells in _named_cells(stream, name):
+    for line, cells in named_cells(stream, name):
         place = f"{name}: line {line}"
         row = _cleaned(cells, choices, place)
         identity = (row.get("name", "").casefold(), row.get("id", ""))
@@ -77,7 +77,7 @@ def _is_header(cells: list[str]) -> bool:
     return "name" in known or ("id" in known and len(known) > 1)
 
 
-def _named_cells(stream: BinaryIO, name: str) -> Iterator[tuple[int, Row]]:
+def named_cells(stream: BinaryIO, name: str) -> Iterator[tuple[int, Row]]:
     rows: Iterator[tuple[int, list[str]]]
     rows = (row for row in tabular.rows(stream, name, _is_header) if not _NOT_DATA.match(row[1][0]))
     line, first = next(rows, (0, []))

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from facetscore.catalogue.loading import parse_catalogue
 from facetscore.catalogue.model import Facet
 from facetscore.catalogue.names import clean_name
-from facetscore.catalogue.reading import _named_cells, read_rows
+from facetscore.catalogue.reading import named_cells, read_rows
 from facetscore.digest import digest
 from facetscore.errors import LimitError
 from facetscore.pipeline import layout
@@ -33,7 +33,7 @@ def preview(pipeline: Pipeline, csv: bytes) -> list[Cleaned]:
             f"{_NAME}: over the limit of {MAX_FACETS:,} facets; use `facetscore upload --facets`"
         )
     written = defaultdict(list)
-    for _, cells in _named_cells(io.BytesIO(csv), _NAME):
+    for _, cells in named_cells(io.BytesIO(csv), _NAME):
         written[clean_name(cells.get("name", "")).casefold()].append(cells.get("name", ""))
     catalogue = parse_catalogue(
         io.BytesIO(csv), _NAME, extend=False, embedder=lambda: pipeline.services.embedder

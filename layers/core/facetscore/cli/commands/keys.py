@@ -13,7 +13,7 @@ app = typer.Typer(name="keys", help="Create, list and revoke API keys.", no_args
 @app.command()
 def create(
     name: Annotated[str, typer.Argument(help="Who or what it is for.")],
-    scope: Annotated[str, typer.Option(help="ingest, read or admin, or several with commas.")],
+    scope: Annotated[str, typer.Option(help="ingest, read, review or admin, or several with commas.")],
     stack: Stack = DEFAULT_STACK,
     local: Local = False,
 ) -> None:
