@@ -94,4 +94,5 @@ def _present(item: Item) -> float:
 
 def _above(levels: Sequence[float], cuts: range) -> Floats:
     """How far each level lies above each cut. A mean vote of 2.5 is half a 2 and half a 3."""
-    return np.subtract.outer(np.array(levels, float), cuts, dtype=np.float64).clip(0, 1)
+    above: Floats = np.subtract.outer(levels, cuts).clip(0, 1)
+    return above
