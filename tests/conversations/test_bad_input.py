@@ -57,7 +57,7 @@ def test_one_broken_item_of_an_array_loses_no_other(at):
     ("data", "cause"),
     [
         (b" \n", "the file is empty"),
-        pytest.param(b"\n" * 200_000 + b"User: Hi", "blank space past the limit", id="blank-start"),
+        (b"\n" * 200_000 + b"User: Hi", "blank space past the limit"),
         ("[]", "no conversations found"),
         (json.dumps([GOOD, GOOD])[:-1], "cut short"),
         (json.dumps([GOOD, GOOD])[:-9], "cut short"),
@@ -76,7 +76,7 @@ def test_one_broken_item_of_an_array_loses_no_other(at):
         (gzip.compress(b"[" + b" " * 9_000_000), "500 times"),
         (zipped({"a.json": " " * 9_000_000}), "500 times"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_problems_name_their_cause(data, cause):
     assert cause in brief(read(data))[-1]
