@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from facetscore.catalogue.loading import builtin_catalogue
 from facetscore.errors import JudgeError, JudgeUnavailableError
 from facetscore.scoring import prompts
 
@@ -166,7 +167,7 @@ def test_an_outage_keeps_what_was_done_and_the_rerun_asks_only_the_rest(server, 
     server.fault, asked = (lambda path: None), []
     server.edit = lambda choice, request: asked.append(asked_about(server, request, choice)) or choice
     assert score(ANGRY)[0].score == 4
-    assert not [prompt for prompt in asked if prompt.endswith("anger?")]
+    assert not [prompt for prompt in asked if prompt.endswith(builtin_catalogue()["anger"].question)]
 
 
 @pytest.mark.parametrize(
@@ -201,6 +202,6 @@ def test_a_turns_questions_share_one_request_and_whole_cache_blocks(server, scor
     batches = []
     server.edit = lambda choice, request: batches.append(request["prompt"]) or choice
     score("hello there", only=["anger", "sarcasm", "toxicity"])
-    lead = len(server.encode("Does the message express anger?"))
+    lead = len(server.encode(builtin_catalogue()["anger"].question))
     assert len(batches[-1]) == 3
     assert (len(batches[-1][0]) - lead) % 16 == 0

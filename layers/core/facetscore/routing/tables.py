@@ -36,7 +36,16 @@ class Tables:
                     if self._open(name) is None:
                         raise
             if append:
-                self._database.open_table(name).add(rows)
+                self._append(name, rows)
+
+    def _append(self, name: str, rows: pa.Table, tries: int = 5) -> None:
+        try:
+            self._database.open_table(name).add(rows)
+        except _LANCE_ERRORS as error:
+            # A racing builder's create can land as an overwrite between our read and our commit.
+            if tries == 1 or "concurrent transaction" not in str(error):
+                raise
+            self._append(name, rows, tries - 1)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
