@@ -42,7 +42,8 @@ def one_at_a_time(asked):
 rate = prefill_rate()
 # Without the shared examples, which would only add to the cost of asking one at a time.
 context = judge.tokenizer.decode(
-    judge.tokenizer.encode("My parcel is late and nobody has told me why. " * 30)[:200]
+    judge.tokenizer.encode("My parcel is late and nobody has told me why. " * 30)[:200],
+    clean_up_tokenization_spaces=False,
 )
 questions = [
     Prompt(prompts.PREAMBLE[:1], context, facet.question) for facet in services.catalogue.facets[::10][:40]

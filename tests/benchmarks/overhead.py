@@ -50,6 +50,6 @@ def help_seconds():
 
 with tempfile.TemporaryDirectory() as home, JudgeServer() as server:
     measure(home, server.url, 0, 1, 2)  # builds the index
-    for start_at, shape in enumerate([(25, 20), (1, 500)], 1):
+    for start_at, shape in enumerate([(100, 20), (4, 500)], 1):
         print(json.dumps(measure(home, server.url, 1000 * start_at, *shape)))
 print(json.dumps({"help_seconds": round(sorted(help_seconds() for _ in range(9))[4], 3)}))
