@@ -50,8 +50,10 @@ def test_figures_report_and_gates(cli, labelled, tmp_path):
 
 def test_a_spreadsheets_csv_gives_the_same_figures(cli, labelled, tmp_path):
     sheet = tmp_path / "mine.csv"
-    body = "".join(f"mine-{n};{text};{'Yes' if y else 'no'}\r\n" for n, (text, y) in enumerate(rows(), 1))
-    sheet.write_text("My labels;;\r\n;;\r\nID; Text ;Anger\r\n" + body, encoding="utf-8-sig")
+    body = "".join(
+        f"mine-{n};{text};{'Yes' if y else 'no'};checked\r\n" for n, (text, y) in enumerate(rows(), 1)
+    )
+    sheet.write_text("My labels;;\r\n;;\r\nID; Text ;Anger;Remarks\r\n" + body, encoding="utf-8-sig")
     assert figures(cli("eval", "agreement", sheet, "--json")) == figures(
         cli("eval", "agreement", labelled, "--json")
     )

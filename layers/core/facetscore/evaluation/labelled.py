@@ -1,5 +1,6 @@
 """Reads labelled turns from JSON Lines or CSV."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,6 +15,7 @@ from facetscore.scoring.excerpt import Excerpt, excerpts
 
 _TEXT_COLUMNS = ("text", "content", "message", "response")
 _PLAIN_COLUMNS = ("id", "group", "context", "weight")
+_NUMBER = re.compile(r"[-+]?\d*\.?\d+")
 _WORDS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
 
@@ -125,14 +127,22 @@ def _csv(path: Path) -> Iterator[tuple[int, Any]]:
             raise InputError(f"{path}: no header; name one column `text` and the others after facets")
         names = [tabular.key(cell) for cell in header]
         text_column = next(name for name in _TEXT_COLUMNS if name in names)
-        for line, values in rows:
-            cells = {name: cell for name, cell in zip(names, values, strict=False) if name and cell.strip()}
-            record: dict[str, Any] = {name: cells.pop(name) for name in _PLAIN_COLUMNS if name in cells}
-            earlier = [{"role": "user", "content": cells.pop("prompt")}] if "prompt" in cells else []
-            role = cells.pop("role", "assistant" if earlier else "user").strip().lower()
-            record["turns"] = [*earlier, {"role": role, "content": cells.pop(text_column, None)}]
-            record["labels"] = {
-                name.replace("_", "-"): _WORDS.get(cell.strip().lower(), cell.strip().replace(",", "."))
-                for name, cell in cells.items()
-            }
-            yield line, record
+        table = [
+            (line, {name: cell for name, cell in zip(names, values, strict=False) if name and cell.strip()})
+            for line, values in rows
+        ]
+    # A column with no number in it, such as remarks, is not a label.
+    labels = {name for _, cells in table for name, cell in cells.items() if _NUMBER.fullmatch(_value(cell))}
+    for line, cells in table:
+        if text_column not in cells:
+            raise InputError(f"{path}, line {line}: `{text_column}` is empty; fill it in or delete the row")
+        record: dict[str, Any] = {name: cells.pop(name) for name in _PLAIN_COLUMNS if name in cells}
+        earlier = [{"role": "user", "content": cells.pop("prompt")}] if "prompt" in cells else []
+        role = cells.pop("role", "assistant" if earlier else "user").strip().lower()
+        record["turns"] = [*earlier, {"role": role, "content": cells.pop(text_column)}]
+        record["labels"] = {n.replace("_", "-"): _value(cell) for n, cell in cells.items() if n in labels}
+        yield line, record
+
+
+def _value(cell: str) -> str:
+    return _WORDS.get(cell.strip().lower(), cell.strip().replace(",", "."))
