@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from facetscore.bootstrap import Services
 from facetscore.conversations.model import Conversation
-from facetscore.routing.plan import Pick, Plan
+from facetscore.routing.plan import Plan
 from facetscore.scoring.excerpt import Excerpt, excerpts
 from facetscore.scoring.model import Score
 
@@ -49,12 +49,4 @@ class Run:
 
     def _routed(self, excerpt: Excerpt) -> Plan:
         plan = self.services.router.plan(excerpt.turn, top_k=self.services.settings.top_k)
-        if not self.also:
-            return plan
-        picked = {pick.facet for pick in plan.picks}
-        extra = [Pick(facet=f, routed_by="requested") for f in dict.fromkeys(self.also) if f not in picked]
-        gates = [
-            gate.model_copy(update={"candidates": tuple(f for f in gate.candidates if f not in self.also)})
-            for gate in plan.gates
-        ]
-        return plan.model_copy(update={"picks": (*plan.picks, *extra), "gates": tuple(gates)})
+        return plan.also_asking(self.also) if self.also else plan

@@ -7,7 +7,6 @@ from facetscore.digest import digest
 from facetscore.pipeline.context import Pipeline
 from facetscore.pipeline.head import Head
 from facetscore.pipeline.jobs import RouteJob, ScoreJob, SettleJob
-from facetscore.routing.plan import Pick, Plan
 
 
 def route(pipeline: Pipeline, job: RouteJob) -> int:
@@ -30,10 +29,11 @@ def route(pipeline: Pipeline, job: RouteJob) -> int:
 def _jobs(pipeline: Pipeline, head: Head, index: int, turn: Turn) -> Iterator[ScoreJob]:
     router = pipeline.catalogues.router(head.catalogue)
     plan = router.plan(turn, top_k=pipeline.services.settings.top_k)
+    # An alert cannot fire on a facet that was not asked.
     if pipeline.rules:
         facets = pipeline.catalogues.get(head.catalogue).by_id
         watched = [facets[rule.facet] for rule in pipeline.rules if rule.facet in facets]
-        plan = _also_asking(plan, [facet.id for facet in watched if facet.speaker in (turn.role, "both")])
+        plan = plan.also_asking([facet.id for facet in watched if facet.speaker in (turn.role, "both")])
     parts = plan.split(pipeline.settings.jobs_per_message) or [plan]
     whole = digest(router.index.version, plan.model_dump_json(), len(parts))
     for number, part in enumerate(parts):
@@ -47,16 +47,3 @@ def _jobs(pipeline: Pipeline, head: Head, index: int, turn: Turn) -> Iterator[Sc
             parts=len(parts),
             whole=whole,
         )
-
-
-def _also_asking(plan: Plan, facets: list[str]) -> Plan:
-    """An alert cannot fire on a facet that was not asked."""
-    asked = {pick.facet for pick in plan.picks}
-    added = [
-        Pick(facet=facet, routed_by="requested") for facet in dict.fromkeys(facets) if facet not in asked
-    ]
-    gates = [
-        gate.model_copy(update={"candidates": tuple(f for f in gate.candidates if f not in facets)})
-        for gate in plan.gates
-    ]
-    return Plan(picks=(*plan.picks, *added), gates=tuple(gates), room=plan.room)

@@ -1,6 +1,6 @@
 """What to ask of one turn. Pure data, so that it can cross a queue to where the judge is."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Literal
 
@@ -36,6 +36,16 @@ class Plan(BaseModel, frozen=True):
     @classmethod
     def requested(cls, facet_ids: Iterable[str]) -> "Plan":
         return cls(picks=tuple(Pick(facet=f, routed_by="requested") for f in dict.fromkeys(facet_ids)))
+
+    def also_asking(self, facet_ids: Sequence[str]) -> "Plan":
+        """This plan with these facets sure to be asked, each once."""
+        picked = {pick.facet for pick in self.picks}
+        added = Plan.requested(facet for facet in facet_ids if facet not in picked).picks
+        gates = tuple(
+            gate.model_copy(update={"candidates": tuple(f for f in gate.candidates if f not in facet_ids)})
+            for gate in self.gates
+        )
+        return Plan(picks=self.picks + added, gates=gates, room=self.room)
 
     def opened(self, p_yes: Mapping[str, float | None]) -> list[Pick]:
         """The facets that these gate answers add to `picks`."""

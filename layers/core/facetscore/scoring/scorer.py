@@ -42,10 +42,6 @@ class Scorer:
         """The same scores with rationales and quotes. Pass all of a turn's scores at once."""
         return fitted(work, lambda views: explain(self.examiner, views, catalogue, mode))
 
-    def resolve(self, work: Sequence[tuple[Excerpt, Plan]]) -> list[list[Pick]]:
-        """Each turn's facets, once its gates have been asked."""
-        return fitted(work, self._resolve)
-
     def ask(self, work: Sequence[tuple[Excerpt, Sequence[str]]]) -> list[list[float | None]]:
         """The uncalibrated probability of Yes to any questions about each turn."""
         return fitted(work, self._ask)
