@@ -46,7 +46,8 @@ context = judge.tokenizer.decode(
     clean_up_tokenization_spaces=False,
 )
 questions = [
-    Prompt(prompts.PREAMBLE[:1], context, facet.question) for facet in services.catalogue.facets[::10][:40]
+    Prompt(prompts.STANDARD.preamble[:1], context, facet.question)
+    for facet in services.catalogue.facets[::10][:40]
 ]
 packed, _ = timed(lambda: judge.read(questions, prompts.YES_NO))
 single, _ = timed(lambda: one_at_a_time(questions))

@@ -18,7 +18,7 @@ from facetscore.settings import load_settings
 from tests.support.servers import SMALL_MODEL
 
 ASKED = [
-    Prompt(prompts.PREAMBLE[:1], text, f"Does the message express {feeling}?")
+    Prompt(prompts.STANDARD.preamble[:1], text, f"Does the message express {feeling}?")
     for text in ("I am so happy today.", "I am so sorry for your loss.", "Where is it?")
     for feeling in ("joy", "sadness", "a wish to know")
 ]

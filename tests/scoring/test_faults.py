@@ -194,7 +194,7 @@ def test_the_cache_answers_a_rerun_and_nothing_that_differs(server, score, tmp_p
     assert asks(ANGRY, add_facets=edited)
     server.model = "other"
     assert asks(ANGRY, judge_model="other")
-    monkeypatch.setattr(prompts, "VERSION", "next")
+    monkeypatch.setitem(vars(prompts.STANDARD), "version", "next")
     assert asks(ANGRY, judge_model="other")
 
 

@@ -71,7 +71,7 @@ def tokens_a_second(run: Run) -> float | None:
         examiner = run.services.scorer.examiner
         examiner.probe()
         start = time.perf_counter()
-        examiner.judge.read([prompts.prompt(text, lead) for lead in leads], prompts.YES_NO)
+        examiner.judge.read([examiner.wording.prompt(text, lead) for lead in leads], prompts.YES_NO)
     except JudgeUnavailableError:
         return None
     return (len(text) + sum(map(len, leads))) / CHARACTERS_A_TOKEN / (time.perf_counter() - start)

@@ -6,26 +6,26 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from facetscore.errors import SetupError
-from facetscore.scoring import prompts
 from facetscore.scoring.calibration import Calibration
+from facetscore.scoring.prompts import STANDARD, Wording
 from facetscore.settings import Settings
 
 SHIPPED = Path(__file__).parent / "calibrations"
 
 
-def load_calibration(settings: Settings, model: str) -> Calibration:
+def load_calibration(settings: Settings, model: str, wording: Wording = STANDARD) -> Calibration:
     if settings.calibration:
         named = _read(settings.calibration)
-        if (named.model, named.prompt) != (model, prompts.VERSION):
+        if (named.model, named.prompt) != (model, wording.version):
             raise SetupError(
                 f"{settings.calibration} is for {named.model} with prompt {named.prompt}, not {model} "
-                f"with {prompts.VERSION}; run `facetscore calibrate` again, or unset FACETSCORE_CALIBRATION"
+                f"with {wording.version}; run `facetscore calibrate` again, or unset FACETSCORE_CALIBRATION"
             )
         return named
     for folder in (settings.home / "calibrations", SHIPPED):
-        if (path := folder / _name(model)).exists() and (found := _read(path)).prompt == prompts.VERSION:
+        if (path := folder / _name(model)).exists() and (found := _read(path)).prompt == wording.version:
             return found
-    return Calibration(model=model, prompt=prompts.VERSION)
+    return Calibration(model=model, prompt=wording.version)
 
 
 def save_calibration(settings: Settings, calibration: Calibration) -> Path:

@@ -19,9 +19,16 @@ _PROBE = ("Thank you so much, that was wonderful! I am very happy.", "I hate thi
 
 
 class Examiner:
-    def __init__(self, judge: Judge, cache: AnswerCache | None = None) -> None:
-        self.judge, self._cache = judge, cache
+    def __init__(
+        self, judge: Judge, cache: AnswerCache | None = None, wording: prompts.Wording = prompts.STANDARD
+    ) -> None:
+        self.judge, self._cache, self.wording = judge, cache, wording
         self._probed = False
+
+    def reworded(self, wording: prompts.Wording) -> "Examiner":
+        examiner = Examiner(self.judge, self._cache, wording)
+        examiner._probed = self._probed
+        return examiner
 
     def read(self, questions: Sequence[Question], labels: Sequence[str]) -> list[Readout]:
         def ask(missing: list[Prompt]) -> list[Any]:
@@ -42,7 +49,8 @@ class Examiner:
         Returns the method by which this judge is read.
         """
         turns = [Excerpt(conversation_id="", index=0, turn=Turn(role="user", content=t)) for t in _PROBE]
-        asked = [prompts.prompt(prompts.render(turn), "Does the message express joy?") for turn in turns]
+        # In the standard wording, as the probe is of the server and not of a prompt under trial.
+        asked = [prompts.STANDARD.prompt(prompts.render(t), "Does the message express joy?") for t in turns]
         try:
             readouts = self.judge.read(asked, prompts.YES_NO)
         except PromptTooLongError:
@@ -61,12 +69,14 @@ class Examiner:
     ) -> list[Any]:
         identity = self.judge.identity
         texts = dict.fromkeys(text for text, _ in questions)
-        subjects = {text: digest(identity, prompts.VERSION, how, text, length=32) for text in texts}
+        subjects = {text: digest(identity, self.wording.version, how, text, length=32) for text in texts}
         known = {text: self._cache.get(subject) if self._cache else {} for text, subject in subjects.items()}
         if missing := [(text, lead) for text, lead in dict.fromkeys(questions) if lead not in known[text]]:
             if not self._probed:
                 self.probe()
-            for (text, lead), answer in zip(missing, ask([prompts.prompt(*q) for q in missing]), strict=True):
+            for (text, lead), answer in zip(
+                missing, ask([self.wording.prompt(*q) for q in missing]), strict=True
+            ):
                 known[text][lead] = answer
             if self._cache:
                 self._cache.put((subjects[text], lead, known[text][lead]) for text, lead in missing)

@@ -42,9 +42,10 @@ def explain(
         for (view, scores), result in zip(work, results, strict=True)
         for score in chosen(scores, mode)
     ]
+    lead = examiner.wording.explain_lead
     for temperature in _TEMPERATURES:
         asked = [
-            (view.text_of(score.reading), prompts.explain_lead(catalogue[score.facet], score.score or 1))
+            (view.text_of(score.reading), lead(catalogue[score.facet], score.score or 1))
             for view, score, _ in pending
         ]
         replies = examiner.write(asked, _MAX_TOKENS, temperature)

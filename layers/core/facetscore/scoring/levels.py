@@ -6,7 +6,6 @@ from typing import Any
 
 from facetscore.catalogue.model import Facet
 from facetscore.errors import InputError
-from facetscore.scoring import prompts
 from facetscore.scoring.calibration import Calibration
 from facetscore.scoring.model import Distribution, Reading, Score, Versions
 
@@ -31,7 +30,7 @@ def figures(facet: Facet, reading: Reading | None, calibration: Calibration) -> 
     calibrated = calibrated and reading is not None
     versions = Versions(
         facet=facet.version,
-        prompt=prompts.VERSION,
+        prompt=calibration.prompt,
         judge=calibration.model,
         calibration=calibration.version if calibrated else None,
     )

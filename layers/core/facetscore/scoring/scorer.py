@@ -30,6 +30,10 @@ class Scorer:
     def __init__(self, examiner: Examiner, calibration: Calibration) -> None:
         self.examiner, self.calibration = examiner, calibration
 
+    def reworded(self, wording: prompts.Wording, calibration: Calibration) -> "Scorer":
+        """The same judge and cache under other prompts."""
+        return Scorer(self.examiner.reworded(wording), calibration)
+
     def score(
         self, work: Sequence[tuple[Excerpt, Plan]], catalogue: Catalogue, *, grade: bool = True
     ) -> list[list[Score]]:
@@ -72,7 +76,8 @@ class Scorer:
         present = {
             n: r for n, r in enumerate(readings) if grade and r and self._needs_grade(jobs[n].facet, r)
         }
-        asked = [(jobs[n].view.text_of(r), prompts.grade_lead(jobs[n].facet)) for n, r in present.items()]
+        lead = self.examiner.wording.grade_lead
+        asked = [(jobs[n].view.text_of(r), lead(jobs[n].facet)) for n, r in present.items()]
         for n, readout in zip(present, self.examiner.read(asked, prompts.LEVELS), strict=True):
             if grades := shares(readout):
                 readings[n] = present[n].model_copy(update={"grades": grades})
