@@ -9,7 +9,7 @@ export ORT_DISABLE_TELEMETRY := 1
 export HF_HUB_DISABLE_TELEMETRY := 1
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: demo test lint install install-base lock check-catalogue eval eval-offline
+.PHONY: demo test lint install install-base lock check-catalogue eval eval-offline examples
 
 demo: install ## Score an example with the real model
 	$(BIN)/facetscore score examples/support-chat.json
@@ -37,6 +37,10 @@ eval: install ## The live tier, on whichever judge is set. RECORD=1 keeps its re
 
 eval-offline: install-base ## The offline tier: recorded readings through the shipped calibration
 	FACETSCORE_HOME=build/home $(GOLDEN) --replay $(READINGS)
+
+examples: install ## Score examples/ on whichever judge is set. Everything goes to build/examples and its zip
+	$(BIN)/python -m examples.score build/examples
+	cp build/examples/report.html build/examples/summary.md examples/
 
 install: $(VENV)/.local
 install-base: $(VENV)/.base
