@@ -65,7 +65,11 @@ def test_a_conversation_is_followed_across_files(tmp_path):
     (tmp_path / "b.json.gz").write_bytes(gzip.compress(lines(first).encode()))
     (tmp_path / "a.jsonl").write_text(lines(second))
     assert brief(read_paths([str(tmp_path)])) == [f"{opening}|u:Thanks|a:Bye"]
-    # Read one at a time, as from a bucket, both files name the same conversation.
-    (early,), (late,) = read([first]), read([second])
-    assert (early.id, early.id_scope) == (late.id, "global")
-    assert read(log("u:Hi|a:Hello"))[0].id_scope == "position"
+    # Read one at a time, as from a bucket, only a session says that they are one conversation.
+    calls = log(opening, f"{opening}|u:Thanks|a:Bye", session="session-1")
+    assert [(c.id, c.id_scope) for call in calls for c in read([call])] == [("session-1", "global")] * 2
+
+
+def test_a_call_with_no_id_or_time_is_not_known_beyond_its_file():
+    (found,) = read([{"request": {"messages": chat("u:Hi")}, "response": chat("a:Hello")[0]}])
+    assert found.id_scope == "position"

@@ -1,3 +1,5 @@
+import pytest
+
 from facetscore.conversations.model import Conversation, Turn
 from facetscore.pipeline import layout
 from facetscore.pipeline.intake import submit
@@ -5,6 +7,7 @@ from facetscore.pipeline.scores import conversation_scores, notable_scores
 from facetscore.pipeline.trends import trend
 from facetscore.pipeline.upkeep import queue_file
 from facetscore.storage.ports import Record
+from tests.conversations.helpers import bedrock
 from tests.pipeline.worlds import ANGRY, chat, lines
 
 
@@ -26,6 +29,31 @@ def test_an_id_made_from_a_position_displaces_nothing(laptop):
         laptop.upload("uploads/today.jsonl", lines(chat(None, text)))
         laptop.drain()
     assert [(head.id, head.version) for head in laptop.heads()] == [("today-1", 1)] * 2
+
+
+OPENING = ("What can you do for me?", "I can track parcels, arrange returns and answer questions.")
+
+
+def logged(said, second):
+    *sent, reply = chat(None, *said)["messages"]
+    return lines(bedrock({"messages": sent}, reply, second))
+
+
+@pytest.mark.parametrize("folder", ["uploads", "uploads/source=bedrock"])
+def test_logs_without_a_session_are_kept_apart_however_alike_they_open(laptop, folder):
+    talks = [OPENING, OPENING, (*OPENING, "Track it", "Sent"), (*OPENING, "Return it", "Done")]
+    for number, talk in enumerate(talks):
+        laptop.upload(f"{folder}/{number}.jsonl", logged(talk, number))
+        laptop.drain()
+    stored = [laptop.store.conversation(head) for head in laptop.heads()]
+    assert sorted(tuple(turn.content for turn in found.turns) for found in stored) == sorted(talks)
+
+
+def test_a_logged_conversation_in_two_overlapping_files_is_stored_once(laptop):
+    for key in ("monday.jsonl", "week.jsonl"):
+        laptop.upload(f"uploads/{key}", logged(OPENING, 0))
+        laptop.drain()
+    assert [head.version for head in laptop.heads()] == [1]
 
 
 def test_only_new_turns_are_scored(world):

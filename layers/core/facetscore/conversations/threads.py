@@ -24,8 +24,7 @@ CREATE INDEX tips_by_sent ON tips (sent);
 """
 # A thread is named by its session, or else by the row of its first call.
 Thread = str | int
-# In characters: anything shorter, such as "Hi" and "Hello!", is shared by many conversations.
-DISTINCT_OPENING = 60
+# In characters.
 DISTINCT_SESSION = 8
 
 
@@ -109,17 +108,16 @@ class Threads:
         return self._first("SELECT thread FROM tips WHERE sent = ?", _packed(sent)) if len(sent) > 2 else None
 
     def _name(self, thread: Thread, draft: Draft, first: Call) -> None:
-        """Global only where a later file can hold the same conversation, grown, and no other."""
+        """Global only where no other conversation, in any file, can have the same name."""
         if isinstance(thread, str):
             # An application's own log has only the latest turns, and "1" is anybody's session.
             is_whole = not first.outer and len(thread) >= DISTINCT_SESSION
             draft.id, draft.id_scope = thread, "global" if is_whole else "file"
             return
-        turns = [message for message in draft.messages if message.speaker in SPOKEN]
-        asked = next((at for at, turn in enumerate(turns) if turn.speaker == "user"), 0)
-        opening = [" ".join(turn.text.split()) for turn in turns[: asked + 2]]
-        draft.id = f"log-{digest(opening, length=16)}"
-        draft.id_scope = "global" if len("".join(opening[asked:])) >= DISTINCT_OPENING else "position"
+        # People do open alike, word for word, and a history does not say whose it is. So all of it counts.
+        said = [(message.speaker, message.text) for message in draft.messages]
+        draft.id = f"log-{digest(first.id, str(first.time), said, length=16)}"
+        draft.id_scope = "global" if first.id or first.time else "position"
 
     def close(self) -> None:
         self._db.close()
