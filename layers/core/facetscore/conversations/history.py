@@ -10,7 +10,8 @@ from facetscore.conversations.draft import SPOKEN, Call, Draft, Message
 
 def marks(messages: Iterable[Message]) -> list[int]:
     """A number for each turn. Applications trim and rejoin what they replay, so spacing is ignored."""
-    return [hash((m.speaker, "".join(m.text.split()))) for m in messages if m.speaker in SPOKEN]
+    # Taking out the spaces first leaves `split` little to do, which halves the time.
+    return [hash((who, "".join(text.replace(" ", "").split()))) for who, text, _ in messages if who in SPOKEN]
 
 
 def join(calls: Iterable[Call]) -> Draft:
@@ -24,14 +25,15 @@ def join(calls: Iterable[Call]) -> Draft:
         for call in _shown(list(trace)):
             metadata.update((name, value) for name, value in call.metadata.items() if value)
             system = system or [m for m in call.sent if m.speaker == "system"]
-            repeated = _repeated(known, marks(call.sent), marks(call.reply), trace_start)
-            new = _after(_timed(call), repeated)
+            sent, reply = marks(call.sent), marks(call.reply)
+            repeated = _repeated(known, sent, reply, trace_start)
+            new = _after(_timed(call, len(sent)), repeated)
             if repeated and new and new[0].speaker == "tool":
                 # The history holds the last reply's tool calls again, now with their results.
                 while messages[-1].speaker == "tool":
                     messages.pop()
             messages += new
-            known += marks(new)
+            known += (sent + reply)[repeated:]
             if len(known) > limits.TURNS:
                 raise limits.exceeded(limits.TURNS, "turns a conversation")
     return Draft(system + messages, metadata=metadata)
@@ -40,7 +42,9 @@ def join(calls: Iterable[Call]) -> Draft:
 def _shown(trace: list[Call]) -> Iterator[Call]:
     """The calls of a trace that the person saw. An application's other calls are its own workings."""
     inner = [call for call in trace if not call.outer]
-    if exchanges := [call for call in trace if call.outer and marks(call.sent) and marks(call.reply)]:
+    if len(inner) == len(trace):
+        yield from trace
+    elif exchanges := [call for call in trace if call.outer and marks(call.sent) and marks(call.reply)]:
         yield from (_with_context(outer, inner) for outer in exchanges)
     elif any(marks(call.reply) for call in inner):
         yield from (replace(call, sent=[], reply=[]) if call.outer else call for call in trace)
@@ -78,11 +82,12 @@ def _repeated(known: list[int], sent: list[int], reply: list[int], trace_start: 
     return repeated + reworded
 
 
-def _timed(call: Call) -> list[Message]:
+def _timed(call: Call, turns_sent: int) -> list[Message]:
     """A call's messages. Its time is that of the reply and of the turn that it answers, not the history's."""
     sent = [m for m in call.sent if m.speaker != "system"]
-    history = len(sent) - len(_after(sent, max(len(marks(sent)) - 1, 0)))
-    return sent[:history] + [m._replace(time=m.time or call.time) for m in sent[history:] + call.reply]
+    history = len(sent) - len(_after(sent, max(turns_sent - 1, 0)))
+    latest = sent[history:] + call.reply
+    return sent[:history] + [Message(m.speaker, m.text, m.time or call.time) for m in latest]
 
 
 def _after(messages: list[Message], turns: int) -> list[Message]:

@@ -31,7 +31,9 @@ def messages_of(items: Any) -> list[Message]:
         if not isinstance(item, dict):
             raise InputError(f"message {number} is not an object with a role and content")
         role, text = item.get("role"), item.get("content")
-        # Nearly every message is this plain, and the speed of reading rests on it.
+        # Nearly every message is a string or one block of text, and the speed of reading rests on it.
+        if type(text) is list and len(text) == 1 and type(text[0]) is dict:
+            text = text[0].get("text") if len(text[0]) == 1 + (text[0].get("type") == "text") else None
         if len(item) == 2 and type(role) is type(text) is str and text.strip():
             messages.append(Message(role, text))
         else:
