@@ -10,7 +10,7 @@ from facetscore.errors import SetupError
 from facetscore.judging.local import loading
 from facetscore.judging.local.engine import Engine
 from facetscore.judging.local.judge import LocalJudge
-from facetscore.judging.local.tree import TokenTree
+from facetscore.judging.local.tree import ROOT, TokenTree
 from facetscore.judging.port import Prompt
 from facetscore.scoring import prompts
 from facetscore.scoring.readings import log_odds
@@ -79,6 +79,16 @@ def test_eight_bits_stay_close_to_full_precision(judge):
 def test_a_folder_without_a_model_names_the_fix(tmp_path):
     with pytest.raises(SetupError, match="FACETSCORE_JUDGE_MODEL"):
         LocalJudge(load_settings(judge_model=str(tmp_path))).read(ASKED, prompts.YES_NO)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.integers(0, 1), max_size=6), max_size=10))
+def test_a_search_finds_the_longest_known_beginning_whatever_came_before(sequences):
+    tree, known = TokenTree(), {(): ROOT}
+    for sequence in sequences:
+        length = max(n for n in range(len(sequence) + 1) if tuple(sequence[:n]) in known)
+        assert tree.find(sequence) == (known[tuple(sequence[:length])], length)
+        known |= {tuple(sequence[:n]): tree.add(sequence[:n]) for n in range(len(sequence) + 1)}
 
 
 @settings(derandomize=True, deadline=None)

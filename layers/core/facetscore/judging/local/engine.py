@@ -8,11 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import DynamicCache
 
 from facetscore.judging.local.tree import ROOT, TokenTree
 
-Tokens = Sequence[int]
+Tokens = list[int]
+
+# cuDNN's kernel is planned anew for every shape, and no two passes have the same.
+_KERNELS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class _Store(DynamicCache):
@@ -51,16 +55,17 @@ class Engine:
     def logprobs(self, prompts: Sequence[Tokens], wanted: list[int]) -> list[list[float]]:
         """The log-probability that each wanted token comes next, for each prompt."""
         head = self.model.get_output_embeddings()
-        rows: list[list[float]] = []
+        rows: list[torch.Tensor] = []
+        labels = torch.tensor(wanted, dtype=torch.long, device=self._states.device)
         for ends in self._batches(prompts, spare=0):
             for at in range(0, len(ends), 64):
                 states = self._states[ends[at : at + 64]]
                 # The whole vocabulary is needed only to see how much the labels hold between them.
                 logits = head(states).float()
                 # 16-bit logits move in steps of 0.125, too coarse for the labels themselves.
-                logits[:, wanted] = states.float() @ head.weight[wanted].float().T
-                rows += (logits[:, wanted] - logits.logsumexp(-1, keepdim=True)).tolist()
-        return rows
+                logits[:, labels] = states.float() @ head.weight[labels].float().T
+                rows.append(logits[:, labels] - logits.logsumexp(-1, keepdim=True))
+        return [row for part in rows for row in part.tolist()]
 
     @torch.inference_mode()
     def generate(
@@ -111,11 +116,13 @@ class Engine:
         keep = self._tree.ancestry([node, *range(max(size - self.capacity // 3, 0), size)])
         if len(keep) + needed > self.capacity:
             keep = self._tree.ancestry([node])
+        kept = torch.tensor(keep, dtype=torch.long, device=self._states.device)
         for slots in (self._states, *self._store.slots.values()):
-            slots[..., : len(keep), :] = slots[..., keep, :]
+            slots[..., : len(keep), :] = slots[..., kept, :]
         self._tree, self._done = self._tree.pruned(keep), len(keep)
         return node if node == ROOT else keep.index(node)
 
+    @sdpa_kernel(_KERNELS)
     def _compute(self) -> None:
         device, dtype = self.model.device, self.model.dtype
         while pending := len(self._tree) - self._done:
@@ -123,13 +130,13 @@ class Engine:
             passes = -(-pending // self.pass_size)
             start, stop = self._done, self._done + -(-pending // passes)
             columns, visible = self._tree.visibility(start, stop)
-            mask = torch.zeros(visible.shape, dtype=dtype)
-            mask.masked_fill_(torch.from_numpy(~visible), torch.finfo(dtype).min)
+            mask = torch.full(visible.shape, torch.finfo(dtype).min, dtype=dtype, device=device)
+            mask.masked_fill_(torch.from_numpy(visible).to(device), 0)
             self._store.start, self._store.columns = start, torch.tensor(columns, device=device)
             # By position: the fourth argument's name differs between releases of transformers.
             self._states[start:stop] = self.model.base_model(
                 torch.tensor([self._tree.tokens[start:stop]], device=device),
-                mask.to(device)[None, None],
+                mask[None, None],
                 torch.tensor([self._tree.positions[start:stop]], device=device),
                 self._store,
             ).last_hidden_state[0]

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache, partial
 from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,8 @@ class LocalJudge:
         self._settings = settings
         self._framing = Framing(self.model, self._render)
         self._lock = threading.Lock()
+        # Questions recur on every turn, and a turn over the few rounds that score it.
+        self._encode = lru_cache(2048)(self._tokenize)
 
     @cached_property
     def folder(self) -> Path:
@@ -73,7 +76,7 @@ class LocalJudge:
             decode = partial(self.tokenizer.decode, clean_up_tokenization_spaces=False)
             ends = set(self.tokenizer.all_special_ids)
 
-            def finished(reply: Sequence[int]) -> bool:
+            def finished(reply: list[int]) -> bool:
                 return reply[-1] in ends or (stop is not None and stop in decode(reply[-8:]))
 
             replies = self.engine.generate(
@@ -83,14 +86,16 @@ class LocalJudge:
         return [text.partition(stop)[0] if stop else text for text in texts]
 
     def tokens(self, prompts: Sequence[Prompt], spare: int = 1) -> list[list[int]]:
-        encode = cache(self._encode)
-        tokens = [encode(self._framing.text(p._replace(lead=""))) + encode(p.lead) for p in prompts]
+        tokens = []
+        for (preamble, text), asked in groupby(prompts, key=lambda prompt: prompt[:2]):
+            turn = self._encode(self._framing.text(Prompt(preamble, text)))
+            tokens += [turn + self._encode(prompt.lead) for prompt in asked]
         limit = min(self._settings.judge_context, self.engine.model.config.max_position_embeddings)
         if any(len(prompt) + spare > limit for prompt in tokens):
             raise PromptTooLongError
         return tokens
 
-    def _encode(self, text: str) -> list[int]:
+    def _tokenize(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def _render(self, messages: list[dict[str, str]]) -> str:

@@ -14,7 +14,7 @@ from facetscore.judging.local.int8 import quantize
 from facetscore.settings import Precision
 
 # Tokens a forward pass. On a CPU, attention between unrelated prompts outweighs any gain from more.
-_PASS_SIZE = {"cpu": 256, "mps": 1024, "cuda": 4096}
+_PASS_SIZE = {"cpu": 256, "mps": 1024, "cuda": 2048}
 
 
 def choose(precision: Precision) -> tuple[str, torch.dtype, bool]:

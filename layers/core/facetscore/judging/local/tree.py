@@ -1,5 +1,6 @@
 """A prefix tree of tokens. A node's number is its slot in the key-value store."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -14,6 +15,9 @@ class TokenTree:
         self.parents: list[int] = []
         self.positions: list[int] = []
         self._children: dict[tuple[int, int], int] = {}
+        # The tokens and nodes of the last search, which the next one mostly repeats.
+        self._found: list[int] = []
+        self._trail = [ROOT]
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -29,15 +33,17 @@ class TokenTree:
             node = child
         return node
 
-    def find(self, tokens: Sequence[int]) -> tuple[int, int]:
+    def find(self, tokens: list[int]) -> tuple[int, int]:
         """The end of the longest known beginning of these tokens, and its length."""
-        node = ROOT
-        for length, token in enumerate(tokens):
-            child = self._children.get((node, token))
-            if child is None:
-                return node, length
-            node = child
-        return node, len(tokens)
+        last, trail = self._found, self._trail
+        shared = bisect_left(range(len(last)), True, key=lambda at: tokens[: at + 1] != last[: at + 1])
+        del trail[shared + 1 :]
+        for token in tokens[shared:]:
+            if (child := self._children.get((trail[-1], token))) is None:
+                break
+            trail.append(child)
+        self._found = tokens[: len(trail) - 1]
+        return trail[-1], len(self._found)
 
     def ancestry(self, nodes: Iterable[int]) -> list[int]:
         """These nodes and all above them, parents first."""
