@@ -53,7 +53,7 @@ packed, _ = timed(lambda: judge.read(questions, prompts.YES_NO))
 single, _ = timed(lambda: one_at_a_time(questions))
 
 run = Run(services)
-work = list(run.plans(c for c in read_paths(["examples"]) if isinstance(c, Conversation)))[:16]
+work = list(run.plans(c for c in read_paths(["examples/support-chat.json"]) if isinstance(c, Conversation)))[:16]
 scores = []
 seconds, tokens = timed(lambda: scores.extend(s for turn in run.score_plans(work) for s in turn.scores))
 figures = {

@@ -73,3 +73,8 @@ def test_passages_lose_nothing(piece, times):
     found = passages(piece * times)
     assert 1 <= len(found) <= MAX_PASSAGES
     assert "".join("".join(found).split()) == "".join((piece * times).split())
+
+
+def test_turns_routed_together_get_the_plans_that_they_get_alone(services):
+    turns = [user("I planted tulips. They died."), Turn(role="assistant", content="Check the oil."), user("")]
+    assert services.router.plans(turns) == [services.router.plan(turn) for turn in turns]

@@ -30,23 +30,25 @@ class Run:
             self.services.catalogue[facet]
 
     def plans(self, conversations: Iterable[Conversation]) -> Iterator[tuple[Excerpt, Plan]]:
-        requested = Plan.requested((*self.only, *self.also))
-        for conversation in conversations:
-            for excerpt in excerpts(conversation, self.turns):
-                yield excerpt, requested if self.only else self._routed(excerpt)
+        turns = (excerpt for conversation in conversations for excerpt in excerpts(conversation, self.turns))
+        while batch := list(islice(turns, self.services.batch_size)):
+            yield from zip(batch, self._plans(batch), strict=True)
 
     def score(self, conversations: Iterable[Conversation]) -> Iterator[ScoredTurn]:
         return self.score_plans(self.plans(conversations))
 
     def score_plans(self, work: Iterable[tuple[Excerpt, Plan]]) -> Iterator[ScoredTurn]:
         services, settings, work = self.services, self.services.settings, iter(work)
+        # A run keeps the prompts that it started with.
+        scorer, catalogue = None, services.catalogue
         while batch := list(islice(work, services.batch_size)):
+            scorer = scorer or services.scorer
             turns = [excerpt for excerpt, _ in batch]
-            scored = list(zip(turns, services.scorer.score(batch, services.catalogue), strict=True))
-            yield from map(
-                ScoredTurn, turns, services.scorer.explain(scored, services.catalogue, settings.explain)
-            )
+            scored = list(zip(turns, scorer.score(batch, catalogue), strict=True))
+            yield from map(ScoredTurn, turns, scorer.explain(scored, catalogue, settings.explain))
 
-    def _routed(self, excerpt: Excerpt) -> Plan:
-        plan = self.services.router.plan(excerpt.turn, top_k=self.services.settings.top_k)
-        return plan.also_asking(self.also) if self.also else plan
+    def _plans(self, batch: list[Excerpt]) -> list[Plan]:
+        if self.only:
+            return [Plan.requested((*self.only, *self.also))] * len(batch)
+        plans = self.services.router.plans([e.turn for e in batch], top_k=self.services.settings.top_k)
+        return [plan.also_asking(self.also) for plan in plans] if self.also else plans

@@ -26,7 +26,8 @@ def route_turns(services: Services, excerpts: Iterable[Excerpt], *, pins: bool =
     """The judge is loaded only if a turn has gates."""
     excerpts = iter(excerpts)
     while batch := list(islice(excerpts, BATCH)):
-        work = [(e, services.router.plan(e.turn, top_k=services.settings.top_k, pins=pins)) for e in batch]
+        plans = services.router.plans([e.turn for e in batch], top_k=services.settings.top_k, pins=pins)
+        work = list(zip(batch, plans, strict=True))
         asked = [(excerpt, [gate.question for gate in plan.gates]) for excerpt, plan in work if plan.gates]
         answers = iter(services.scorer.ask(asked) if asked else ())
         for excerpt, plan in work:

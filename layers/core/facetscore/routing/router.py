@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate, compress, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from facetscore.routing.index import Index
 from facetscore.routing.plan import Gate, Pick, Plan, RoutedBy
 
 Rows = NDArray[np.intp]
+TopK = int | Literal["all"]
 
 # docs/routing.md gives the measurements behind these.
 FLOOR = 0.15
@@ -43,15 +46,25 @@ class Router:
         self._pool = cache(self._make_pool)
         self._bonus = CORE_BONUS * (index.priorities != "").astype(np.float32)
 
-    def plan(self, turn: Turn, *, top_k: int | Literal["all"] = 40, pins: bool = True) -> Plan:
-        pool = self._pool(turn.role, pins)
-        pinned = self._picks(pool.pinned, "pinned")
-        if top_k == "all" or len(pool.free) <= top_k:
-            return Plan(picks=pinned + self._picks(pool.free, "similar"))
-        if top_k == 0:
-            return Plan(picks=pinned)
+    def plan(self, turn: Turn, *, top_k: TopK = 40, pins: bool = True) -> Plan:
+        return self.plans([turn], top_k=top_k, pins=pins)[0]
 
-        similarity = self._similarity(turn.content)
+    def plans(self, turns: Sequence[Turn], *, top_k: TopK = 40, pins: bool = True) -> list[Plan]:
+        """Turns are embedded together, which is far cheaper than one by one."""
+        pools = [self._pool(turn.role, pins) for turn in turns]
+        searched = [top_k != "all" and 0 < top_k < len(pool.free) for pool in pools]
+        found = self._similarities([turn.content for turn in compress(turns, searched)])
+        return [
+            self._chosen(turn.role, pool, next(found), int(top_k)) if search else self._whole(pool, top_k)
+            for turn, pool, search in zip(turns, pools, searched, strict=True)
+        ]
+
+    def _whole(self, pool: _Pool, top_k: TopK) -> Plan:
+        free = self._picks(pool.free, "similar") if top_k else ()
+        return Plan(picks=self._picks(pool.pinned, "pinned") + free)
+
+    def _chosen(self, role: Role, pool: _Pool, similarity: Vectors, top_k: int) -> Plan:
+        pinned = self._picks(pool.pinned, "pinned")
         similar = _similar(similarity, pool, top_k)
         room = top_k - len(similar)
         promise = similarity + self._bonus
@@ -60,7 +73,7 @@ class Router:
         for gate in shipped("routing/gates.csv"):
             most = min(room, math.ceil(top_k * float(gate["share"])))
             rows = _best(promise, pool.by_gate[gate["id"]], most)
-            if gate["speaker"] in (turn.role, "both") and len(rows):
+            if gate["speaker"] in (role, "both") and len(rows):
                 gates.append(
                     Gate.model_validate(gate | {"candidates": [self.index.ids[row] for row in rows]})
                 )
@@ -68,12 +81,15 @@ class Router:
 
     def nearest(self, text: str, top_k: int, role: Role | None = None) -> list[tuple[str, float]]:
         """The facets most like any sentence of this text, best first, with their similarities."""
-        similarity = self._similarity(text)
+        [similarity] = self._similarities([text])
         rows = _best(similarity, self._pool(role, False).free, top_k)
         return [(self.index.ids[row], float(similarity[row])) for row in rows]
 
-    def _similarity(self, text: str) -> Vectors:
-        return self.index.similarity(self.embedder.embed(passages(text)))
+    def _similarities(self, texts: Sequence[str]) -> Iterator[Vectors]:
+        parts = list(map(passages, texts))
+        vectors = self.embedder.embed([passage for own in parts for passage in own])
+        for start, end in pairwise(accumulate(map(len, parts), initial=0)):
+            yield self.index.similarity(vectors[start:end])
 
     def _make_pool(self, role: Role | None, pins: bool) -> _Pool:
         index = self.index
