@@ -6,8 +6,10 @@ import pytest
 from typer.testing import CliRunner
 
 from facetscore.bootstrap import Services
+from facetscore.catalogue.builtin import ANCHORS
 from facetscore.catalogue.loading import builtin_catalogue, load_catalogue
 from facetscore.cli.main import app
+from facetscore.judging.port import Readout
 
 
 @pytest.fixture
@@ -70,15 +72,52 @@ Whimsy,1 - a,2 - b,4 - c,3 - d,5 - e
     }
 
 
-def test_enrich_fills_only_gaps_and_only_with_drafts_that_it_can_read(facets, monkeypatch):
-    class Drafter:
-        def write(self, prompts, max_tokens):
-            draft = " Drafted.\n1. a\n2. b\n3. c\n4. d\n5. e\nAnything else?"
-            return ["I cannot" if "Whimsy" in prompt.text else draft for prompt in prompts]
+class Drafter:
+    """Drafts what it is given, and takes the description with an exclamation mark to show more."""
 
+    def __init__(self, **anchors):
+        self.anchors = anchors
+
+    def write(self, prompts, max_tokens):
+        scales = (self.anchors[prompt.text.split()[1].rstrip(":")] for prompt in prompts)
+        return [
+            " Drafted." + "".join(f"\n{n}. {text}" for n, text in enumerate(scale, 1)) + "\nAnything else?"
+            for scale in scales
+        ]
+
+    def read(self, prompts, labels):
+        pairs = (prompt.text.splitlines()[1:3] for prompt in prompts)
+        # It leans to A, as small models do.
+        return [Readout((0.3 + 0.6 * ("!" in a), 0.01 + 0.08 * ("!" in b))) for a, b in pairs]
+
+
+def enriched(facets, monkeypatch, text, **anchors):
+    monkeypatch.setattr(Services, "judge", Drafter(**anchors))
+    rows = csv.DictReader(io.StringIO(facets("build", "--enrich", text=text).stdout))
+    return [[row[column] for column in ("definition", *ANCHORS)] for row in rows]
+
+
+def test_enrich_fills_only_gaps_and_only_with_drafts_that_it_can_read(facets, monkeypatch):
+    text = "name,definition,anchor_5\nGusto,,\nFury,Mine.,Livid\nWhimsy,,"
+    gusto, fury, whimsy = enriched(facets, monkeypatch, text, Gusto="abcde", Fury="abcde", Whimsy="ab")
+    assert gusto == ["Drafted.", *"abcde"]
+    assert fury == ["Mine.", *"abcd", "Livid"]
+    assert whimsy[1:] == [""] * 5
+
+
+def test_enrich_turns_a_reversed_draft_round_and_drops_a_jumbled_one(facets, monkeypatch):
+    jumbled = ["None", "Extreme", "Mild", "Strong", "Clear"]
+    gusto, fury, whimsy = enriched(
+        facets, monkeypatch, "Gusto\nFury\nWhimsy", Gusto="abcd!", Fury="!dcba", Whimsy=jumbled
+    )
+    assert gusto == fury == ["Drafted.", *"abcd!"]
+    assert whimsy == ["Drafted.", *[""] * 5]
+
+
+def test_the_judge_finds_a_reversed_scale_that_the_wording_hides(facets, monkeypatch):
     monkeypatch.setattr(Services, "judge", Drafter())
-    result = facets("build", "--enrich", text="name,definition,anchor_5\nGusto,,\nFury,Mine.,Livid\nWhimsy,,")
-    gusto, fury, whimsy = csv.DictReader(io.StringIO(result.stdout))
-    assert (gusto["definition"], gusto["anchor_1"], gusto["anchor_5"]) == ("Drafted.", "a", "e")
-    assert (fury["definition"], fury["anchor_1"], fury["anchor_5"]) == ("Mine.", "a", "Livid")
-    assert whimsy["anchor_1"] == ""
+    text = f"name,{','.join(ANCHORS)}\nGusto,a,b,c,d,!\nFury,!,d,c,b,a\nWhimsy,a,b,c,d,e\nZeal"
+    assert "--ask-judge" in facets("check", text=text).stderr
+    result = facets("check", "--ask-judge", text=text)
+    assert result.exit_code == 1
+    assert [line.split(": ")[:2] for line in result.stdout.splitlines()] == [["fury", "unordered-anchors"]]

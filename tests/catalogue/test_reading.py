@@ -30,6 +30,15 @@ def test_a_list_reads_the_same_however_it_was_saved(text):
     assert read(text) == [{"name": "Zest"}, {"name": "Firm, but fair"}, {"name": "Grit"}]
 
 
+@pytest.mark.parametrize("header", ["id", "Id", "Our list\n\nID;;", "Facet ID,"])
+def test_a_column_of_ids_alone_is_no_list_of_names(header):
+    assert read(f"{header}\nsarcasm\nSelf-Harm\n") == [{"id": "sarcasm"}, {"id": "self-harm"}]
+
+
+def test_the_id_further_down_a_list_is_a_name():
+    assert read("Ego\nId\nSuperego") == [{"name": "Ego"}, {"name": "Id"}, {"name": "Superego"}]
+
+
 def test_columns_are_known_by_their_usual_spellings():
     assert read(
         "Facet;Description;Role;Direction;Category;Level 1\nZest;Gusto.;Agent;Neither;My Group;Flat"
@@ -55,6 +64,7 @@ def test_columns_are_known_by_their_usual_spellings():
         ("name,speker\nZest,user", "rename it, to 'speaker'"),
         ("name,facet\nZest,Grit", "two columns give the name"),
         ("name,definition\n,Gusto", "line 2: the facet has no name"),
+        ("id\n1\n2", "line 2: the facet has no name"),
         ("name,definition\nZest,Gusto, mostly", "line 2: more cells than the header"),
         ("id,name\na,Zest\nA,Grit", "line 3: its id is already used on line 2"),
         ("Z\0e\0st", "control characters"),

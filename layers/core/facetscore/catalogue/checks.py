@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from facetscore.catalogue.builtin import ANCHORS, Row, known_names, label, stock_definition
+from facetscore.catalogue.ordering import Choose, falling
 from facetscore.embedding import Embeds, Vectors
 
 # Similarities. No two of our own facets pass 0.78.
@@ -46,9 +47,20 @@ def check(rows: Sequence[Row], embedder: Embeds) -> list[Finding]:
     labels = embedder.embed([label(row["name"], row["definition"]) for row in rows])
     return [
         *_duplicates(rows, names, labels),
-        *(finding for row in rows if (finding := _anchors(row))),
+        *(finding for row in rows if (finding := anchor_fault(row))),
         *_unobservable(rows, names, embedder),
     ]
+
+
+def reversed_rubrics(rows: Sequence[Row], choose: Choose) -> Iterator[Finding]:
+    """Scales that the judge reads as falling, among those that their wording lets pass."""
+    written = [row for row in rows if row.get(ANCHORS[0]) and not anchor_fault(row)]
+    for row in compress(written, falling(written, choose)):
+        detail = (
+            f"anchor 1 ({row['anchor_1']}) shows more of the facet than anchor 5 ({row['anchor_5']}), "
+            "says the judge; reverse them"
+        )
+        yield Finding(row["id"], "unordered-anchors", detail)
 
 
 def _duplicates(rows: Sequence[Row], names: Vectors, labels: Vectors) -> Iterator[Finding]:
@@ -76,7 +88,7 @@ def _twins(vectors: Vectors) -> dict[int, int]:
     return twins
 
 
-def _anchors(row: Row) -> Finding | None:
+def anchor_fault(row: Row) -> Finding | None:
     anchors = [row.get(column, "") for column in ANCHORS]
     if not any(anchors) and row.get("priority") != "pinned":
         return None

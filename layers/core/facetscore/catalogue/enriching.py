@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from facetscore.catalogue.builtin import ANCHORS, Row, builtin_rows, label, stock_definition
+from facetscore.catalogue.checks import anchor_fault
+from facetscore.catalogue.ordering import Choose, falling
 
 INSTRUCTION = (
     "You write rubrics for rating one chat message. Define the facet in one line, as something that the "
@@ -33,15 +35,27 @@ def _gaps(row: Row) -> list[str]:
     return ["definition"] * undefined + [column for column in ANCHORS if not row.get(column)]
 
 
-def enrich(rows: Sequence[Row], write: Callable[[list[str]], list[str]]) -> Iterator[Row]:
+def enrich(rows: Sequence[Row], write: Callable[[list[str]], list[str]], choose: Choose) -> Iterator[Row]:
     """The rows with their gaps drafted. A draft that cannot be read leaves its row as it was."""
     for at in range(0, len(rows), BATCH):
         batch = rows[at : at + BATCH]
-        requests = [f"Facet: {label(row['name'], row['definition'])}" for row in batch if _gaps(row)]
-        drafts = iter(write(requests) if requests else ())
-        for row in batch:
-            if _gaps(row) and (found := _DRAFT.match(next(drafts))):
-                draft = dict(zip(("definition", *ANCHORS), found.groups(), strict=True))
-                yield row | {column: draft[column].strip() for column in _gaps(row)}
-            else:
-                yield row
+        wanting = [row for row in batch if _gaps(row)]
+        requests = [f"Facet: {label(row['name'], row['definition'])}" for row in wanting]
+        drafts = [
+            (row, found[1].strip(), [anchor.strip() for anchor in found.groups()[1:]])
+            for row, text in zip(wanting, write(requests) if requests else (), strict=True)
+            if (found := _DRAFT.match(text))
+        ]
+        rubrics = [row | dict(zip(ANCHORS, anchors, strict=True)) for row, _, anchors in drafts]
+        filled = {
+            row["id"]: _filled(row, definition, anchors[::-1] if falls else anchors)
+            for (row, definition, anchors), falls in zip(drafts, falling(rubrics, choose), strict=True)
+        }
+        yield from (filled.get(row["id"], row) for row in batch)
+
+
+def _filled(row: Row, definition: str, anchors: list[str]) -> Row:
+    """Anchors that are out of order even so are left to the template, which is not."""
+    draft = dict(zip(("definition", *ANCHORS), (definition, *anchors), strict=True))
+    whole = row | {column: draft[column] for column in _gaps(row)}
+    return row | {"definition": whole["definition"]} if anchor_fault(whole) else whole

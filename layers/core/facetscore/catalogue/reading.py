@@ -54,7 +54,7 @@ def read_rows(stream: BinaryIO, name: str) -> list[Row]:
         place = f"{name}: line {line}"
         row = _cleaned(cells, choices, place)
         identity = (row.get("name", "").casefold(), row.get("id", ""))
-        if not any(identity):
+        if not any(identity) or (len(row) == 1 and identity[1].isdecimal()):  # a row's number is no name
             if row:
                 raise InputError(f"{place}: the facet has no name; give it one or delete the row")
         elif identity not in kept:
@@ -73,13 +73,19 @@ def _column(cell: str) -> str:
 
 
 def _is_header(cells: list[str]) -> bool:
-    known = set(map(_column, cells)).intersection(COLUMNS)
-    return "name" in known or ("id" in known and len(known) > 1)
+    columns = {_column(cell) for cell in cells if cell.strip()}
+    known = columns.intersection(COLUMNS)
+    return "name" in known or ("id" in known and len(known) > 1) or columns == {"id"}
+
+
+def _is_header_anywhere(cells: list[str]) -> bool:
+    """Further down a list, `Id` is the facet that goes with Ego."""
+    return _is_header(cells) and "".join(cells).strip() != "Id"
 
 
 def named_cells(stream: BinaryIO, name: str) -> Iterator[tuple[int, Row]]:
     rows: Iterator[tuple[int, list[str]]]
-    rows = (row for row in tabular.rows(stream, name, _is_header) if not _NOT_DATA.match(row[1][0]))
+    rows = (row for row in tabular.rows(stream, name, _is_header_anywhere) if not _NOT_DATA.match(row[1][0]))
     line, first = next(rows, (0, []))
     if _is_header(first):
         columns = _columns(first, f"{name}: line {line}")

@@ -38,7 +38,7 @@ def list_facets(
     if not rows:
         raise InputError(f"no such category; choose from {', '.join(sorted({r['category'] for r in every}))}")
     if format == "csv":
-        write_rows(rows, sys.stdout)
+        write_rows(rows, sys.stdout.buffer)
         return
     line = "{id:32} {category:21} {speaker:10} {direction:10} {priority:9} {name}"
     if format == "table":
@@ -74,13 +74,26 @@ def check(
     facets: options.Facets = None,
     add_facets: options.AddFacets = None,
     json_: options.Json = False,
+    ask_judge: Annotated[
+        bool, typer.Option("--ask-judge", help="Have the judge look for reversed scales among your facets.")
+    ] = False,
+    judge: options.JudgeKind = None,
+    judge_url: options.JudgeUrl = None,
+    judge_model: options.JudgeModel = None,
 ) -> None:
     """Report near-duplicates, missing or unordered anchors, and facets that text cannot show."""
     from facetscore.catalogue import checks
+    from facetscore.cli.rubrics import RubricJudge
 
-    services = options.services(facets=csv or facets, add_facets=add_facets)
+    services = options.services(
+        facets=csv or facets, add_facets=add_facets, judge=judge, judge_url=judge_url, judge_model=judge_model
+    )
     rows = _rows(services)
     findings = checks.check(rows, services.embedder)
+    if ask_judge:
+        findings += checks.reversed_rubrics(_own(rows), RubricJudge(services).choose)
+    elif any(row.get("anchor_1") for row in _own(rows)):
+        print("Wording alone misses most reversed scales; --ask-judge looks for them.", file=sys.stderr)
     if json_:
         print(json.dumps({"facets": len(rows), "findings": [finding._asdict() for finding in findings]}))
     else:
@@ -120,24 +133,20 @@ def _rows(services: "Services") -> list["Row"]:
     return list(load_rows(settings.facets, settings.add_facets, lambda: services.facet_vectors).values())
 
 
-def _enrich(services: "Services") -> None:
-    from facetscore.catalogue import enriching
+def _own(rows: list["Row"]) -> list["Row"]:
     from facetscore.catalogue.builtin import builtin_rows
+
+    return [row for row in rows if row is not builtin_rows().get(row["id"])]
+
+
+def _enrich(services: "Services") -> None:
+    from facetscore.catalogue.enriching import enrich
     from facetscore.catalogue.writing import write_rows
     from facetscore.cli.progress import tracked
-    from facetscore.judging.port import Message, Prompt
-    from facetscore.scoring.prompts import neutral
+    from facetscore.cli.rubrics import RubricJudge
 
-    rows = [row for row in _rows(services) if row is not builtin_rows().get(row["id"])]
-    if not rows:
+    if not (rows := _own(_rows(services))):
         raise InputError("--enrich drafts your own facets; give a CSV of them")
-    preamble = [Message("system", enriching.INSTRUCTION)]
-    for request, answer in enriching.worked_examples():
-        preamble += [Message("user", request), Message("assistant", answer)]
-
-    def write(requests: list[str]) -> list[str]:
-        prompts = [Prompt(tuple(preamble), neutral(request), enriching.LEAD) for request in requests]
-        return services.judge.write(prompts, enriching.MAX_TOKENS)
-
-    write_rows(tracked(enriching.enrich(rows, write), len(rows), "facets"), sys.stdout)
+    judge = RubricJudge(services)
+    write_rows(tracked(enrich(rows, judge.write, judge.choose), len(rows), "facets"), sys.stdout.buffer)
     print("Review the drafts and any blank anchors, then run `facetscore facets check`.", file=sys.stderr)
