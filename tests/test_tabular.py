@@ -21,6 +21,7 @@ def read(data):
         (b"sep=|\nMy list, March\n\nNAME|note\na|b", 5),
         (b"name\tnote\ra\tb\r", 2),
         (b'name, note\na, "b"\n', 2),
+        (b"```csv\nname,note\na,b\n```\n", 3),
     ],
 )
 def test_tables_as_people_save_them(data, line):

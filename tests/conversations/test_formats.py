@@ -235,3 +235,8 @@ def test_labels_inside_a_turn_are_text_unless_they_take_turns():
     reply = "See:\n```\nUser: root\n```\nNote: careful\nModel: XPS"
     assert brief(read(f"User: Hi\nAssistant: {reply}")) == [f"u:Hi|a:{reply}"]
     assert "'Ana'" in str(read("Bot: Hi\nUser: Help\nAna: Yes?\nUser: Late\nAna: Sorry\n")[0])
+
+
+def test_a_column_is_metadata_if_it_differs_only_in_how_it_was_typed():
+    (found,) = read("chat_id,role,text,channel,lang\n1,user,Hi,web,C#\n1,bot,Hello,Web. ,C++\n")
+    assert found.metadata == {"channel": "web"}

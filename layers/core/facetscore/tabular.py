@@ -36,6 +36,27 @@ def rows(stream: BinaryIO, name: str, is_header: IsHeader) -> Iterator[tuple[int
         raise type(error)(f"{name}: {error}") from None
 
 
+def table(
+    stream: BinaryIO, name: str, is_header: IsHeader, advice: str
+) -> tuple[list[str], Iterator[tuple[int, dict[str, str]]]]:
+    """The columns' keys, and each row's filled cells by key. `advice` says what a header should hold."""
+    found = rows(stream, name, is_header)
+    top, header = next(found, (0, []))
+    if not is_header(header):
+        raise InputError(f"{name}: no header; {advice}")
+    keys = [key(cell) for cell in header]
+    if twice := next((column for column in keys if column and keys.count(column) > 1), None):
+        raise InputError(f"{name}: line {top}: two columns are called {twice!r}; delete or rename one")
+    width = max(at for at, column in enumerate(keys, 1) if column)
+
+    def filled(line: int, cells: list[str]) -> dict[str, str]:
+        if any(map(str.strip, cells[width:])):
+            raise InputError(f"{name}: line {line}: more cells than the header; quote cells that hold commas")
+        return {column: cell for column, cell in zip(keys, cells, strict=False) if column and cell.strip()}
+
+    return [*filter(None, keys)], ((line, filled(line, cells)) for line, cells in found if cells != header)
+
+
 def text_lines(stream: BinaryIO) -> Iterator[str]:
     """The lines of a UTF-8 file, with any line ending read as a line feed."""
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
@@ -76,7 +97,8 @@ def rows_from(lines: Iterable[str], header: Header) -> Iterator[tuple[int, list[
     line = header.offset + 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            # A table pasted from a chat ends in a code fence.
+            if any(map(str.strip, cells)) and cells != ["```"]:
                 yield line, cells
             line = header.offset + reader.line_num + 1
     except csv.Error as error:

@@ -60,7 +60,7 @@ def _parts(block: Any) -> Iterator[tuple[bool, str]]:
 def tool_call(call: Any) -> str:
     call = call.get("function") or call.get("custom") or call
     arguments = next((call[name] for name in ("arguments", "input", "args") if name in call), "")
-    return f"{call.get('name', 'tool')}({as_text(arguments)})"
+    return f"{call.get('name') or 'tool'}({as_text(arguments)})"
 
 
 def plain(value: Any) -> str:

@@ -1,6 +1,7 @@
 """Gathers the rows of one file into conversations, however the rows are interleaved or sorted."""
 
 import pickle
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -85,6 +86,14 @@ def _constants(rows: Sequence[Row]) -> dict[str, object]:
     """The other columns that have one value throughout, blank cells aside."""
     first: dict[str, object] = {}
     varied = {
-        name for row in rows for name, value in row.others.items() if first.setdefault(name, value) != value
+        name
+        for row in rows
+        for name, value in row.others.items()
+        if first.setdefault(name, value) != value and _folded(first[name]) != _folded(value)
     }
     return {name: value for name, value in first.items() if name not in varied}
+
+
+def _folded(value: object) -> str:
+    """`web`, `Web ` and `web.` are one value, typed three ways."""
+    return unicodedata.normalize("NFKC", str(value)).casefold().strip().removesuffix(".")

@@ -1,11 +1,14 @@
 """Reads spans: a labelled file, any extractor's output in the same form, or our own scores."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Any, BinaryIO, Literal
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
+from facetscore import tabular
 from facetscore.errors import InputError
+from facetscore.evaluation.records import cause_of, records
 from facetscore.scoring.model import Score
 
 Intensity = Literal["low", "medium", "high"]
@@ -27,37 +30,44 @@ class _Marked(BaseModel):
     evidence: list[Span]
 
 
-_LINE: TypeAdapter[_Marked | Score] = TypeAdapter(_Marked | Score)
-
-
 def read_spans(path: Path) -> dict[str, list[Span]]:
     """Spans by item. Words that several facets quote count once."""
     items: dict[str, dict[str, Span]] = {}
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', 'not UTF-8 text')}") from None
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            item, spans = _parse(line, f"{path}, line {number}")
-            known = items.setdefault(item, {})
-            known |= {span.text: span for span in spans if span.text not in known}
+    for where, record in records(path, _table):
+        try:
+            item, spans = _spans(record)
+        except ValidationError as error:
+            raise InputError(
+                f"{path}, {where}: expected a score, or an id and its evidence ({cause_of(error)})"
+            ) from None
+        known = items.setdefault(item, {})
+        known |= {span.text: span for span in spans if span.text.strip() and span.text not in known}
+    if not items:
+        raise InputError(f"{path}: it holds no scores and no spans")
     return {item: list(spans.values()) for item, spans in items.items()}
 
 
-def _parse(line: str, place: str) -> tuple[str, list[Span]]:
-    try:
-        record = _LINE.validate_json(line)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field = ".".join(map(str, problem["loc"][1:]))
-        raise InputError(
-            f"{place}: expected a score, or an id and its evidence ({field}: {problem['msg']})"
-        ) from None
-    if isinstance(record, _Marked):
-        return record.id, record.evidence
-    if not (quote := record.evidence):
-        return record.conversation_id, []
-    return record.conversation_id, [
-        Span(text=quote.text, polarity=quote.polarity, intensity=_INTENSITY.get(record.score))
+def _table(stream: BinaryIO, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """A row a span. A row with no text is an item that has none."""
+    _, rows = tabular.table(
+        stream,
+        name,
+        lambda cells: {"id", "text"} <= set(map(tabular.key, cells)),
+        "spans need the columns `id` and `text`, and scores `--format jsonl`",
+    )
+    for line, cells in rows:
+        span = {column: tabular.key(cells[column]) for column in ("polarity", "intensity") if column in cells}
+        text = cells.get("text", "").strip()
+        yield line, {"id": cells.get("id", "").strip() or None, "evidence": [{"text": text, **span}]}
+
+
+def _spans(record: dict[str, Any]) -> tuple[str, list[Span]]:
+    if "id" in record or "conversation_id" not in record:
+        marked = _Marked.model_validate(record)
+        return marked.id, marked.evidence
+    score = Score.model_validate(record)
+    if not (quote := score.evidence):
+        return score.conversation_id, []
+    return score.conversation_id, [
+        Span(text=quote.text, polarity=quote.polarity, intensity=_INTENSITY.get(score.score))
     ]
