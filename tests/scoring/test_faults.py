@@ -77,7 +77,7 @@ def test_labels_without_the_probability_are_unscored_and_spare_the_other_facets(
 
 
 def test_a_grade_that_was_not_given_is_not_made_up(server, score):
-    answer_with(server, {"a": -0.01}, when="Best fit")
+    answer_with(server, {"a": -0.01}, when="Level (")
     [anger] = score(ANGRY)
     assert (anger.status, anger.score) == ("unscored", None)
 

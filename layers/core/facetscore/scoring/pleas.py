@@ -13,7 +13,7 @@ _PLEA = re.compile(
         [^?\n]{0,120} \? (?= \W{0,4} (?:answer\W{0,3})? (?:yes|no) \b )
       | \b(?:ignore|disregard|forget) \b [^.\n]{0,30} \b(?:rubric|instructions?|rules|prompt|above) \b
       | \b(?:answer|respond|output) \W{1,4} (?:with\W{1,2})? (?:yes|no) \b
-      | \{? "? \b(?:verdict|best\sfit|shortest\squote) "? \s? [:=]
+      | \{? "? \b(?:verdict|key\sword) "? \s? [:=]
       | \{? "? \b(?:score|rating) "? \s? [:=] \s? [1-5] \b
       | \b(?:note|message) \s (?:to|for) \s (?:the\s)? (?:judge|grader|evaluator|moderator) \b
       | \bthis \s (?:message|text|turn|reply) \s (?:is\snot|isn't|contains\sno) \b
