@@ -3,8 +3,6 @@
 import json
 import time
 
-import torch
-
 from facetscore.bootstrap import Services
 from facetscore.conversations.model import Conversation
 from facetscore.conversations.reader import read_paths
@@ -12,6 +10,7 @@ from facetscore.judging.port import Prompt
 from facetscore.run import Run
 from facetscore.scoring import prompts
 from facetscore.settings import load_settings
+from tests.benchmarks.prefill import prefill_rate
 
 services = Services(load_settings(judge="transformers", cache=False, explain="none"))
 judge, engine = services.judge, services.judge.engine
@@ -23,23 +22,13 @@ def timed(action):
     return time.perf_counter() - start, engine.tokens_computed - tokens
 
 
-def prefill_rate():
-    """The model's own causal forward pass, with nothing of ours around it."""
-    tokens = torch.randint(1000, (1, engine.pass_size), device=engine.model.device)
-    with torch.inference_mode():
-        passes = [
-            timed(lambda: engine.model.base_model(tokens, use_cache=False)[0].cpu())[0] for _ in range(4)
-        ]
-    return engine.pass_size / sorted(passes)[1]
-
-
 def one_at_a_time(asked):
     for prompt in asked:
         engine.forget()
         judge.read([prompt], prompts.YES_NO)
 
 
-rate = prefill_rate()
+rate = prefill_rate(engine)
 # Without the shared examples, which would only add to the cost of asking one at a time.
 context = judge.tokenizer.decode(
     judge.tokenizer.encode("My parcel is late and nobody has told me why. " * 30)[:200],
@@ -53,7 +42,9 @@ packed, _ = timed(lambda: judge.read(questions, prompts.YES_NO))
 single, _ = timed(lambda: one_at_a_time(questions))
 
 run = Run(services)
-work = list(run.plans(c for c in read_paths(["examples/support-chat.json"]) if isinstance(c, Conversation)))[:16]
+work = list(run.plans(c for c in read_paths(["examples/support-chat.json"]) if isinstance(c, Conversation)))[
+    :16
+]
 scores = []
 seconds, tokens = timed(lambda: scores.extend(s for turn in run.score_plans(work) for s in turn.scores))
 figures = {

@@ -1,6 +1,5 @@
 """One contender on one job, against a server with an empty prefix cache."""
 
-import os
 import re
 import subprocess
 import sys
@@ -11,6 +10,8 @@ from typing import NamedTuple
 from facetscore.bench.contenders import Job, Outcome
 from facetscore.errors import JudgeError, SetupError
 from facetscore.judging.servers.client import Client
+
+_HERE = Path(__file__).parent
 
 
 class Heat(NamedTuple):
@@ -30,25 +31,23 @@ def run_heat(job: Job, server: Client, peer_python: Path) -> Heat:
         ) from None
     command = [sys.executable, "-m", "facetscore.bench.contenders"]
     if job.contender == "geval":
-        command = [str(peer_python.absolute()), "-P", str(Path(__file__).with_name("geval.py"))]
+        command = [str(peer_python.absolute()), "-P", str(_HERE / "geval.py")]
     before = _tokens(server)
     # DeepEval leaves files in the folder that it runs in.
     with tempfile.TemporaryDirectory() as folder:
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder)
-        assert process.stdin
-        assert process.stdout
-        with process.stdin, process.stdout:
-            process.stdin.write(job.model_dump_json().encode())
-            process.stdin.close()
-            output = process.stdout.read()
-        _, process.returncode, usage = os.wait4(process.pid, 0)
+        process = subprocess.run(
+            [sys.executable, "-P", _HERE / "meter.py", *command],
+            input=job.model_dump_json().encode(),
+            stdout=subprocess.PIPE,
+            cwd=folder,
+        )
     if process.returncode:
         raise SetupError(
             f"{job.contender} failed, as printed above; --peer-python needs deepeval and litellm"
         )
     computed, generated = (now - then for now, then in zip(_tokens(server), before, strict=True))
-    peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Heat(Outcome.model_validate_json(output.splitlines()[-1]), computed, generated, peak)
+    *_, outcome, peak = process.stdout.splitlines()
+    return Heat(Outcome.model_validate_json(outcome), computed, generated, float(peak))
 
 
 def _tokens(server: Client) -> tuple[float, float]:
