@@ -76,6 +76,23 @@ Parameters:
     Type: String
     Default: ""
     Description: Meanings for unusual CSV headers, such as text=Utterance.
+  AuditorUrl:
+    Type: String
+    Default: ""
+    Description: An OpenAI-compatible endpoint that audits the judge. It is sent samples of conversations.
+  AuditorModel:
+    Type: String
+    Default: ""
+    Description: With AuditorUrl, the model's name there. Best a larger one than the judge.
+  AuditorSecretArn:
+    Type: String
+    Default: ""
+    Description: A Secrets Manager secret whose whole value is the auditor's API key.
+  PromptSchedule:
+    Type: String
+    Default: evaluate
+    AllowedValues: ["off", evaluate, optimize, promote]
+    Description: How far the daily run goes. Only with promote does it make a new prompt active.
   EmulatorUrl:
     Type: String
     Default: ""
@@ -85,6 +102,7 @@ Conditions:
   OnEmulator: !Not [!Equals [!Ref EmulatorUrl, ""]]
   InVpc: !And [!Not [!Equals [!Ref JudgeSubnets, ""]], !Not [!Equals [!Ref JudgeClientGroup, ""]]]
   HasJudgeSecret: !Not [!Equals [!Ref JudgeSecretArn, ""]]
+  HasAuditorSecret: !Not [!Equals [!Ref AuditorSecretArn, ""]]
   HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
 
 Globals:
@@ -443,16 +461,35 @@ Resources:
     # checkov:skip=CKV_AWS_115:Its event source caps its concurrency.
     # checkov:skip=CKV_AWS_116:Its queue has the dead letters.
     # checkov:skip=CKV_AWS_173:The environment holds no secret.
-    # checkov:skip=CKV_AWS_117:It calls only AWS services.
+    # An image, as calibrating and comparing prompts need scipy. Other calls do not import it.
+    Metadata:
+      DockerContext: .
+      Dockerfile: infra/image/Dockerfile
+      DockerBuildArgs: {FUNCTION: upkeep}
     Properties:
-      CodeUri: functions/upkeep
-      Handler: app.handler
-      Runtime: python3.12
-      Layers: [!Ref CoreLayer]
+      PackageType: Image
       Role: !GetAtt UpkeepRole.Arn
       Timeout: 300
       MemorySize: 1024
       EphemeralStorage: {Size: 2048}
+      VpcConfig: !If
+        - InVpc
+        - {SubnetIds: !Split [",", !Ref JudgeSubnets], SecurityGroupIds: [!Ref JudgeClientGroup]}
+        - !Ref AWS::NoValue
+      Environment:
+        Variables:
+          FACETSCORE_JUDGE: !Ref Judge
+          FACETSCORE_JUDGE_URL: !Ref JudgeUrl
+          FACETSCORE_JUDGE_MODEL: !Ref JudgeModel
+          FACETSCORE_JUDGE_SECRET: !Ref JudgeSecretArn
+          FACETSCORE_JUDGE_TIMEOUT: "60"
+          # The next run is the retry.
+          FACETSCORE_JUDGE_RETRIES: "0"
+          FACETSCORE_AUDITOR_URL: !Ref AuditorUrl
+          FACETSCORE_AUDITOR_MODEL: !Ref AuditorModel
+          FACETSCORE_AUDITOR_SECRET: !Ref AuditorSecretArn
+          FACETSCORE_AUDITOR_TIMEOUT: "90"
+          FACETSCORE_PROMPTS_SCHEDULE: !Ref PromptSchedule
       Events:
         DeadLetters:
           Type: SQS
@@ -548,7 +585,7 @@ Resources:
                 Resource: !GetAtt TurnScores.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: [catalogue]
+                    dynamodb:LeadingKeys: [catalogue, prompts]
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt Logs.Arn
@@ -672,6 +709,12 @@ Resources:
                   ForAllValues:StringLike:
                     dynamodb:LeadingKeys: [conversation#*, changed-days]
               - Effect: Allow
+                Action: [dynamodb:GetItem]
+                Resource: !GetAtt TurnScores.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: [prompts]
+              - Effect: Allow
                 Action: [events:PutEvents]
                 Resource: !GetAtt Bus.Arn
               - Effect: Allow
@@ -694,6 +737,11 @@ Resources:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: sts:AssumeRole}]
+      ManagedPolicyArns:
+        - !If
+          - InVpc
+          - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole
+          - !Ref AWS::NoValue
       Policies:
         - PolicyName: work
           PolicyDocument:
@@ -715,6 +763,11 @@ Resources:
                   - !GetAtt RouteQueue.Arn
                   - !GetAtt LiveRouteQueue.Arn
               - Effect: Allow
+                Action: [s3:GetObject]
+                Resource:
+                  - !Sub ${Bucket.Arn}/conversations/*
+                  - !Sub ${Bucket.Arn}/catalogues/*
+              - Effect: Allow
                 Action: [s3:PutObject]
                 Resource: !Sub ${Bucket.Arn}/results/*
               - Effect: Allow
@@ -726,20 +779,46 @@ Resources:
                   - !Sub ${Bucket.Arn}/conversations/*
                   - !Sub ${Bucket.Arn}/results/*
               - Effect: Allow
-                Action: [s3:ListBucketVersions]
+                Action: [s3:ListBucket, s3:ListBucketVersions]
                 Resource: !GetAtt Bucket.Arn
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Query, dynamodb:BatchWriteItem]
                 Resource: !GetAtt TurnScores.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: [conversation#*, upload#*, trend#*, changed-days]
+                    dynamodb:LeadingKeys: [conversation#*, upload#*, trend#*, changed-days, prompts]
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem]
+                Resource: !GetAtt TurnScores.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: [conversation#*, prompts]
+              - Effect: Allow
+                Action: [dynamodb:GetItem]
+                Resource: !GetAtt TurnScores.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: [catalogue]
               - Effect: Allow
                 Action: [dynamodb:Query]
                 Resource: !Sub ${TurnScores.Arn}/index/Listings
               - Effect: Allow
                 Action: [events:PutEvents]
                 Resource: !GetAtt Bus.Arn
+              - Effect: Allow
+                Action: [sns:Publish]
+                Resource: !Ref Topic
+              - Effect: Allow
+                Action: [kms:Decrypt, kms:GenerateDataKey]
+                Resource: !GetAtt TopicKey.Arn
+              - !If
+                - HasJudgeSecret
+                - {Effect: Allow, Action: [secretsmanager:GetSecretValue], Resource: !Ref JudgeSecretArn}
+                - !Ref AWS::NoValue
+              - !If
+                - HasAuditorSecret
+                - {Effect: Allow, Action: [secretsmanager:GetSecretValue], Resource: !Ref AuditorSecretArn}
+                - !Ref AWS::NoValue
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt Logs.Arn
@@ -798,7 +877,7 @@ Resources:
                 Resource: !GetAtt TurnScores.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: [catalogue, trend#*]
+                    dynamodb:LeadingKeys: [catalogue, trend#*, prompts]
               - Effect: Allow
                 Action: [dynamodb:GetItem]
                 Resource: !GetAtt Keys.Arn
@@ -988,6 +1067,21 @@ Resources:
       ComparisonOperator: GreaterThanThreshold
       Threshold: 0
       EvaluationPeriods: 3
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Topic]
+
+  AuditAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Audits have failed for an hour, so no prompt can be rolled back. `facetscore prompts evaluate` says why.
+      Namespace: facetscore
+      MetricName: AuditFailures
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 3600
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 10
+      EvaluationPeriods: 1
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Topic]
 

@@ -1,4 +1,4 @@
-"""On a schedule: stalled work, trends and retention. From the dead letters: failing their work."""
+"""On a schedule: stalled work, trends, retention and audits. From the dead letters: failing their work."""
 
 from collections import Counter
 from functools import cache
@@ -6,13 +6,26 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from facetscore.aws.handling import Event, consume, publish
+from facetscore.aws.handling import Event, consume, logger, publish
 from facetscore.aws.wiring import from_environment
 from facetscore.pipeline.context import Pipeline
 from facetscore.pipeline.jobs import Job
+from facetscore.pipeline.logs import describe
+from facetscore.pipeline.score import JUDGE_TROUBLE
 from facetscore.pipeline.upkeep import bury, upkeep
+from facetscore.prompts.policy import load_policy
+from facetscore.prompts.schedule import daily
 
-pipeline = cache(from_environment)
+# In milliseconds. A step of an audit may wait for the judge and then for the auditor.
+SWEEP_RESERVE, AUDIT_RESERVE = 60_000, 150_000
+
+policy = cache(load_policy)
+
+
+@cache
+def pipeline() -> Pipeline:
+    policy()  # so that a bad setting stops the function before any work
+    return from_environment()
 
 
 def work(pipeline: Pipeline, job: Job) -> dict[str, int]:
@@ -26,7 +39,15 @@ def handler(event: Event, context: LambdaContext) -> Any:
     counts: Counter[str] = Counter()
     for step in upkeep(pipeline()):
         counts[step] += 1
-        if context.get_remaining_time_in_millis() < 60_000:
+        if context.get_remaining_time_in_millis() < SWEEP_RESERVE:
             break  # the next run goes on
+    try:
+        if step := daily(
+            pipeline(), policy(), lambda: context.get_remaining_time_in_millis() > AUDIT_RESERVE
+        ):
+            counts[step] += 1
+    except JUDGE_TROUBLE as error:
+        counts["AuditFailures"] += 1
+        logger.warning("audit deferred", extra={"error": describe(error)})
     publish(counts)
     return counts

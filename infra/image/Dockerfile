@@ -1,4 +1,4 @@
-# The route, index and api functions. LanceDB and onnxruntime are too large for a zip.
+# The route, index, upkeep and api functions. LanceDB, onnxruntime and scipy are too large for a zip.
 FROM public.ecr.aws/lambda/python:3.12
 
 COPY infra/image/requirements.txt /opt/requirements.txt

@@ -33,11 +33,9 @@ def score_many(
     **settings: Any,
 ) -> Iterator[Score]:
     """Score conversations in batches, giving typed scores as they are ready."""
-    run = Run(
-        _services(load_settings(**settings)),
-        only=(only,) if isinstance(only, str) else tuple(only),
-        turns=turns,
-    )
+    services = _services(load_settings(**settings))
+    services.refresh()
+    run = Run(services, only=(only,) if isinstance(only, str) else tuple(only), turns=turns)
     parsed = (_parse(item, number) for number, item in enumerate(conversations, 1))
     return (result for turn in run.score(parsed) for result in turn.scores)
 

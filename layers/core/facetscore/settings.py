@@ -41,6 +41,12 @@ class Settings(BaseSettings):
     calibration: Path | None = None
     explain: Explain = "notable"
 
+    # An OpenAI-compatible endpoint that audits the judge and proposes prompts. Unset, the judge does both.
+    auditor_url: str | None = None
+    auditor_model: str | None = None
+    auditor_api_key: SecretStr | None = None
+    auditor_timeout: PositiveFloat = 120
+
     facets: Path | None = None
     add_facets: Path | None = None
     embedder: str = "Xenova/all-MiniLM-L6-v2"

@@ -32,6 +32,7 @@ class Resources(BaseSettings):
     bus: Name
     topic: Name
     judge_secret: str | None = None
+    auditor_secret: str | None = None
 
 
 def client(service: str) -> Any:
@@ -51,7 +52,10 @@ def aws_store(resources: Resources) -> Store:
 
 def from_environment() -> Pipeline:
     resources = Resources()
-    judge_key = None
-    if resources.judge_secret:
-        judge_key = client("secretsmanager").get_secret_value(SecretId=resources.judge_secret)["SecretString"]
-    return Pipeline(aws_store(resources), Services(load_settings(judge_api_key=judge_key)))
+    secrets = {"judge_api_key": resources.judge_secret, "auditor_api_key": resources.auditor_secret}
+    keys = {
+        setting: client("secretsmanager").get_secret_value(SecretId=secret)["SecretString"]
+        for setting, secret in secrets.items()
+        if secret
+    }
+    return Pipeline(aws_store(resources), Services(load_settings(**keys)))

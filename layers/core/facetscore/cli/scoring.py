@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Literal
 
 from facetscore.cli.progress import tracked
@@ -53,21 +54,36 @@ def score_and_write(
     tally = Tally(rules)
     # Reading everything first shows bad input at once and gives a total; the disk keeps memory flat.
     with tempfile.TemporaryFile() as spool:
-        total = 0
+        lengths = []
         for conversation in conversations:
-            total += len(conversation.turns) if run.turns == "all" else 1
+            lengths.append(len(conversation.turns) if run.turns == "all" else 1)
             spool.write(conversation.model_dump_json().encode() + b"\n")
         spool.seek(0)
         turns = tally.counting(
-            tracked(run.score(map(Conversation.model_validate_json, spool)), total, "turns")
+            tracked(run.score(map(Conversation.model_validate_json, spool)), sum(lengths), "turns")
         )
         if format == "table":
-            from facetscore.cli.table import TurnTable
-
-            table = TurnTable(run.services.catalogue)
-            for turn in turns:
-                table.show(turn, first=run.turns == "last" or turn.excerpt.index == 0)
+            _show(run, turns, lengths)
         else:
             write_scores((score for turn in turns for score in turn.scores), format, sys.stdout.buffer)
             sys.stdout.buffer.flush()
     return tally
+
+
+def _show(run: Run, turns: Iterator[ScoredTurn], lengths: Sequence[int]) -> None:
+    """Each conversation's turns, then its summary."""
+    from facetscore.cli.table import TurnTable
+    from facetscore.pipeline.recap import Notes, retold
+
+    services = run.services
+    table = TurnTable(services.catalogue)
+    for length in lengths:
+        notes = Notes()
+        for place, turn in enumerate(islice(turns, length)):
+            table.show(turn, first=not place)
+            for score in turn.scores:
+                notes.add(score)
+        if length > 1:
+            recap = retold(notes.recap(), services.lineup.prompts.get("summary"), services.judge)
+            print(f"Summary: {recap.text}\n", flush=True)
+    next(turns, None)  # which ends the progress bar

@@ -22,16 +22,16 @@ def score_now(
     pipeline: Pipeline, conversation: Conversation, wait: float, *, last_only: bool = False
 ) -> Head:
     """The head once it is complete, the judge is in trouble, or the wait is over. Nothing is sampled out."""
-    store, at, catalogue = pipeline.store, now(), pipeline.catalogues.live()
+    store, at, catalogue, prompts = pipeline.store, now(), pipeline.catalogues.live(), pipeline.lineups.live()
     source = "score/turn" if last_only else "score"
     # Keyed by content: two callers who both send the id "1" get their own scores, and a retry costs nothing.
-    # And by set-up, so that after a change of judge or catalogue it is scored afresh.
+    # And by set-up, so that after a change of judge, catalogue or prompts it is scored afresh.
     setup = pipeline.services.settings.model_dump(include={"judge", "judge_model", "top_k", "explain"})
-    scope = digest(source, setup, pipeline.catalogues.get(catalogue).version)
+    scope = digest(source, setup, pipeline.catalogues.get(catalogue).version, *filter(None, [prompts]))
     key = key_for(conversation.model_copy(update={"id_scope": "position"}), scope)
     if conversation.id_scope == "position":
         conversation = conversation.model_copy(update={"id": f"unnamed-{key[:6]}"})
-    head, jobs = accept(store, key, conversation, Arrival(source, at, at, catalogue))
+    head, jobs = accept(store, key, conversation, Arrival(source, at, at, catalogue, prompts))
     if last_only and jobs:
         for turn in range(head.turns - 1):
             store.mark_done(head, turn)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from facetscore.bootstrap import Services
 from facetscore.catalogue.model import Catalogue
 from facetscore.pipeline.store import Store
+from facetscore.storage.lineups import Lineups
 from facetscore.storage.ports import Record
 
 if TYPE_CHECKING:
@@ -17,19 +18,22 @@ _LIVE = ("catalogue", "live")
 class Catalogues:
     """A version of None is the default catalogue, which is live until a CSV replaces it."""
 
-    def __init__(self, store: Store, services: Services) -> None:
+    def __init__(self, store: Store, services: Services, lineups: Lineups) -> None:
+        self._lineups = lineups
         self._store = store
         self._services = services
         # Two: the live one, and the one that work under way began with.
         self.get = lru_cache(2)(self._get)
         self.router = lru_cache(2)(self._router)
+        self._asked = lru_cache(1)(lambda version, prompts: lineups.get(prompts).catalogue(self.get(version)))
 
     def live(self) -> str | None:
         record = self._store.records.get(*_LIVE)
         return record.data["version"] if record else None
 
     def current(self) -> Catalogue:
-        return self.get(self.live())
+        """As it is asked, with the active wording of each facet."""
+        return self._asked(self.live(), self._lineups.live())
 
     def publish(self, csv: BinaryIO, name: str, *, extend: bool, order: str) -> Catalogue:
         """Index a CSV, then make it live in one write, unless a newer one already is."""
@@ -47,7 +51,7 @@ class Catalogues:
 
     def _get(self, version: str | None) -> Catalogue:
         if version is None:
-            return self._services.catalogue
+            return self._services.written_catalogue
         return Catalogue.model_validate_json(self._store.read(_blob(version)))
 
     def _router(self, version: str | None) -> "Router":
@@ -56,7 +60,7 @@ class Catalogues:
 
         services = self._services
         if version is None:
-            self._keep(services.catalogue)
+            self._keep(services.written_catalogue)
             return services.router
         return Router(open_index(services.index_uri, version, services.embedder), services.embedder)
 

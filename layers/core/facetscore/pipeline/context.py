@@ -1,6 +1,7 @@
 """What a use case is given: the store, the models and the settings."""
 
 from datetime import datetime
+from functools import lru_cache
 
 from pydantic import Field, NonNegativeInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -12,6 +13,8 @@ from facetscore.pipeline.jobs import FileJob
 from facetscore.pipeline.store import Store
 from facetscore.reporting.rules import Rule
 from facetscore.scoring.excerpt import Excerpt, excerpts
+from facetscore.scoring.scorer import Scorer
+from facetscore.storage.lineups import Lineups
 
 
 class PipelineSettings(BaseSettings):
@@ -29,12 +32,18 @@ class Pipeline:
         self.store = store
         self.services = services
         self.settings = settings or PipelineSettings()
-        self.catalogues = Catalogues(store, services)
+        self.lineups = Lineups(store.records)
+        self.catalogues = Catalogues(store, services, self.lineups)
+        # For each lineup's id. A conversation keeps the prompts that it arrived under.
+        self.scorer = lru_cache(4)(self._scorer)
         self.rules = Rule.parse_all(self.settings.alert_rules)
         self._last_read: tuple[str, list[tuple[Excerpt, datetime | None]]] = ("", [])
 
     def notice(self, file: FileJob) -> None:
         """Call after storing a file to be read. A bucket announces its own."""
+
+    def _scorer(self, prompts: str | None) -> Scorer:
+        return self.services.scorer_for(self.lineups.get(prompts))
 
     def turns(self, head: Head) -> list[tuple[Excerpt, datetime | None]]:
         """Each turn's excerpt and time. A conversation's jobs arrive together, so the last is kept."""

@@ -37,6 +37,8 @@ class Head(Summary, frozen=True):
     order: str = ""
     # The catalogue that was live when it arrived; None for the default one.
     catalogue: str | None = None
+    # The prompts that were active when this version began; None for the standard ones.
+    prompts: str | None = None
     # The upload that it came in; None from the webhook, whose work has queues of its own.
     upload: str | None = None
     # Whether all that follows from the status has been done: the event sent, or the text removed.

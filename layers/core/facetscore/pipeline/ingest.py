@@ -106,7 +106,7 @@ def _take(pipeline: Pipeline, job: BatchJob, lines: list[bytes]) -> None:
     receipt = uploads.address(file, "batch", job.number)
     if store.records.get(*receipt):
         return
-    source, catalogue = source_of(file.key), pipeline.catalogues.live()
+    source, catalogue, prompts = source_of(file.key), pipeline.catalogues.live(), pipeline.lineups.live()
     keyed = [(key_for(found, source), found) for found in map(Conversation.model_validate_json, lines)]
     # Whether or not it is scored, a deletion must be able to name the file.
     store.records.put_all(
@@ -118,7 +118,8 @@ def _take(pipeline: Pipeline, job: BatchJob, lines: list[bytes]) -> None:
     for place, (key, conversation) in enumerate(keyed):
         if is_sampled(key, pipeline.settings.sample_percent):
             order = f"{file.order}#{job.number:06}#{place:03}"
-            work += accept(store, key, conversation, Arrival(source, file.at, order, catalogue, file.id))[1]
+            arrival = Arrival(source, file.at, order, catalogue, prompts, file.id)
+            work += accept(store, key, conversation, arrival)[1]
             keys.append(key)
     store.send("route", work, file.id)
     store.records.put_all([Record(*receipt, {"keys": keys, "skipped": len(keyed) - len(keys)})])

@@ -26,6 +26,7 @@ class Arrival:
     at: str
     order: str
     catalogue: str | None
+    prompts: str | None = None
     upload: str | None = None
 
 
@@ -53,9 +54,8 @@ def submit(pipeline: Pipeline, conversation: Conversation, source: str = WEBHOOK
     if not is_sampled(key, pipeline.settings.sample_percent):
         return None
     at = now()
-    head, jobs = accept(
-        pipeline.store, key, conversation, Arrival(source, at, at, pipeline.catalogues.live())
-    )
+    arrival = Arrival(source, at, at, pipeline.catalogues.live(), pipeline.lineups.live())
+    head, jobs = accept(pipeline.store, key, conversation, arrival)
     pipeline.store.send_for(head, "route", jobs)
     return head
 
@@ -119,7 +119,7 @@ def _next(store: Store, old: Head, conversation: Conversation, arrival: Arrival)
     if not is_newer:
         return old
     fresh = Head(key=old.key, version=old.version + 1, erased=old.erased, revision=old.revision)
-    return reopened(fresh).but(
+    return reopened(fresh.but(prompts=arrival.prompts)).but(
         id=conversation.id, source=arrival.source, order=arrival.order, metadata=metadata, **content
     )
 

@@ -17,6 +17,7 @@ from facetscore.pipeline.uploads import upload_status, uploads
 from facetscore.settings import Settings
 from facetscore.storage.event_log import EventLog
 from facetscore.storage.folder import FolderBlobs
+from facetscore.storage.lineups import LOCAL_RECORDS
 from facetscore.storage.memory_queue import MemoryQueue
 from facetscore.storage.sqlite import SqliteRecords
 
@@ -29,12 +30,12 @@ class LocalPipeline(Pipeline):
     def __init__(self, base: Settings, settings: PipelineSettings | None = None) -> None:
         # Answers are stored with their conversation. The cache would keep a copy past its deletion.
         services = Services(base.model_copy(update={"cache": False}))
-        root = base.home / "store"
+        root = base.home / LOCAL_RECORDS.parent
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._queues = {name: MemoryQueue() for name in _PRIORITY}
         store = Store(
             blobs=FolderBlobs(root / "blobs"),
-            records=SqliteRecords(root / "records.sqlite"),
+            records=SqliteRecords(base.home / LOCAL_RECORDS),
             keys=SqliteRecords(root / "keys.sqlite"),
             queues=self._queues,
             events=EventLog(root / "events.jsonl"),

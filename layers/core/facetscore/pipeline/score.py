@@ -16,6 +16,7 @@ from facetscore.pipeline.context import Pipeline
 from facetscore.pipeline.erasure import tidy
 from facetscore.pipeline.head import Head
 from facetscore.pipeline.jobs import ExplainJob, ScoreJob, SettleJob
+from facetscore.pipeline.recap import retold
 from facetscore.pipeline.scores import explained_record, get_score, is_explained, score_records
 from facetscore.pipeline.settle import settle
 from facetscore.pipeline.store import Store
@@ -48,7 +49,8 @@ def score(pipeline: Pipeline, job: ScoreJob | SettleJob | ExplainJob) -> list[Sc
             _alert(pipeline, head, stored)
             done = store.mark_done(head, job.turn)
         if len(done) >= head.turns:
-            settle(store, job.key, job.version)
+            prompt = pipeline.lineups.get(head.prompts).prompts.get("summary")
+            settle(store, job.key, job.version, retell=lambda r: retold(r, prompt, pipeline.services.judge))
     tidy(store, job.key, job.version)
     return stored
 
@@ -60,13 +62,14 @@ def _answer(pipeline: Pipeline, head: Head, job: ScoreJob) -> Answer | None:
 
     def ask() -> Answer:
         excerpt, said = pipeline.turns(head)[job.turn]
-        scores = pipeline.services.scorer.score([(excerpt, job.plan)], pipeline.catalogues.get(job.catalogue))
+        catalogue = pipeline.catalogues.get(job.catalogue)
+        scores = pipeline.scorer(head.prompts).score([(excerpt, job.plan)], catalogue)
         return Answer(at=stamp(said) if said else head.received, catalogue=job.catalogue, scores=scores[0])
 
     def explain(parts: list[Answer]) -> Answer:
         work = [(pipeline.turns(head)[job.turn][0], [score for part in parts for score in part.scores])]
         catalogue, mode = pipeline.catalogues.get(job.catalogue), pipeline.services.settings.explain
-        scores = pipeline.services.scorer.explain(work, catalogue, mode)[0]
+        scores = pipeline.scorer(head.prompts).explain(work, catalogue, mode)[0]
         return parts[0].model_copy(update={"scores": scores})
 
     try:
@@ -89,7 +92,8 @@ def _explain(pipeline: Pipeline, head: Head, job: ExplainJob) -> None:
     if not is_explained(store, stored):
         answer = _load(store, f"{layout.answer(head.key, head.version, job.turn)}.json")
         work = [(pipeline.turns(head)[job.turn][0], [stored])]
-        ((said,),) = pipeline.services.scorer.explain(work, pipeline.catalogues.get(answer.catalogue), "all")
+        catalogue = pipeline.catalogues.get(answer.catalogue)
+        ((said,),) = pipeline.scorer(head.prompts).explain(work, catalogue, "all")
         store.records.put_all([explained_record(stored.model_copy(update=dict(said)))])
 
 

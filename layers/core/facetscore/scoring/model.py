@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from facetscore.conversations.model import Role
 from facetscore.routing.plan import RoutedBy
@@ -36,6 +36,8 @@ class Versions(BaseModel, frozen=True):
     prompt: str
     judge: str
     calibration: str | None = None
+    # The prompts that were not the standard ones, such as `screen=1a2b3c4d,facet=5e6f7a8b`.
+    registry: str | None = Field(default=None, exclude_if=lambda names: names is None)
 
 
 class Score(BaseModel, frozen=True):

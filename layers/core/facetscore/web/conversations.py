@@ -8,12 +8,13 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import BaseModel
 
 from facetscore.conversations.limits import TURNS
-from facetscore.errors import LimitError
+from facetscore.errors import LimitError, NotFoundError
 from facetscore.pipeline.context import Pipeline
 from facetscore.pipeline.conversations import checked_key, get_head
 from facetscore.pipeline.erasure import delete
 from facetscore.pipeline.head import Status, Summary
 from facetscore.pipeline.intake import WEBHOOK, submit
+from facetscore.pipeline.recap import Recap, get_recap
 from facetscore.pipeline.search import ConversationSearch, find_conversations
 from facetscore.reporting.exports import write_scores
 from facetscore.web.bodies import sent_conversation
@@ -71,6 +72,16 @@ def add_routes(app: Resolver, pipeline: Pipeline) -> None:
     @app.get("/conversations/<key>", summary="A conversation's status")
     def conversation_status(key: str) -> Summary:
         return get_head(store, key).summary()
+
+    @app.get(
+        "/conversations/<key>/summary",
+        summary="A conversation's summary",
+        description="Drawn from its scores and quotes, once it is complete.",
+    )
+    def conversation_summary(key: str) -> Recap:
+        if not (recap := get_recap(store, get_head(store, key))):
+            raise NotFoundError("key: there is no summary until the conversation is complete")
+        return recap
 
     @app.get("/conversations/<key>/scores", summary="A conversation's scores so far")
     def conversation_scores(key: str, from_turn: FromTurn = 0) -> Scored:

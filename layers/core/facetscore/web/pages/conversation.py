@@ -12,6 +12,7 @@ from facetscore.conversations.model import Turn
 from facetscore.pipeline.context import Pipeline
 from facetscore.pipeline.conversations import get_head
 from facetscore.pipeline.head import Head
+from facetscore.pipeline.recap import get_recap
 from facetscore.pipeline.reviews import reviews_in
 from facetscore.pipeline.scores import StoredScore, conversation_scores
 from facetscore.routing.plan import Plan
@@ -68,6 +69,7 @@ def add_routes(app: Resolver, pipeline: Pipeline) -> None:
             app,
             "conversation",
             head=head,
+            recap=get_recap(store, head),
             context=text.context,
             turns=turns,
             done=len(done),

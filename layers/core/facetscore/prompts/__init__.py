@@ -1,0 +1,1 @@
+"""Auditing the judge, and changing its prompts only on evidence."""
