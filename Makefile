@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := -m pip install --quiet --disable-pip-version-check
+# Where Python may not write bytecode, as in many containers, every command would compile its imports again.
+UV_INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.lock
 TORCH := $(shell grep -o '^torch==[0-9.]*' requirements.lock)
 TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
 
@@ -48,7 +50,7 @@ install-base: $(VENV)/.base
 $(VENV)/.base: pyproject.toml requirements.lock
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python $(PIP) --constraint requirements.lock uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable '.[dev]'
+	$(UV_INSTALL) --editable '.[dev]'
 	touch $@
 
 # PyPI's Linux torch brings gigabytes of CUDA, so without a GPU try the CPU build first.
@@ -61,7 +63,7 @@ endef
 
 $(VENV)/.local: $(VENV)/.base
 	$(call install-torch,$(BIN)/python)
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock transformers
+	$(UV_INSTALL) transformers
 	touch $@
 
 lock: install-base ## Pin the dependencies again after editing pyproject.toml

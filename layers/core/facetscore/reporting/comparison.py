@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import sqrt
 
-from scipy import stats
-
 from facetscore.reporting.tally import FacetTally, Key, Tally
 
 # With fewer conversations, a group's spread cannot be estimated to any use.
@@ -46,6 +44,8 @@ class Comparison:
 
 def compare(tally: Tally, groups: Mapping[str, set[Key]]) -> Comparison:
     """The second group less the first, on each facet that was asked of all of a speaker's turns in both."""
+    from scipy import stats  # it takes longer to import than a report without a comparison takes to make
+
     both = set().union(*groups.values())
     turns = tally.turn_counts(both)
     differences = []
@@ -77,6 +77,8 @@ def mean(facet: FacetTally, among: set[Key]) -> Mean | None:
 
 def _test(first: Mean, second: Mean) -> tuple[float | None, float | None]:
     """Welch's test."""
+    from scipy import stats
+
     if min(first.conversations, second.conversations) < MIN_CONVERSATIONS:
         return None, None
     variance, gap = first.variance + second.variance, abs(second.value - first.value)
