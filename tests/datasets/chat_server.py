@@ -1,4 +1,4 @@
-"""A loopback chat endpoint. The model's name picks how it behaves."""
+"""A loopback chat endpoint, OpenAI's and Ollama's. The model's name picks how it behaves."""
 
 import json
 import threading
@@ -39,7 +39,8 @@ class ChatServer:
                 try:
                     while reply == "drip" and not server._closing.wait(0.02):
                         self.wfile.write(b" ")
-                    body = json.dumps({"choices": [{"message": {"content": str(reply)}}]}).encode()
+                    said = {"message": {"content": str(reply)}}
+                    body = json.dumps(said if self.path == "/api/chat" else {"choices": [said]}).encode()
                     self.wfile.write(reply if isinstance(reply, bytes) else body)
                 except ConnectionError:  # the client gave up
                     pass

@@ -9,6 +9,7 @@ from facetscore.embedding import Embedder
 from facetscore.pipeline.keys import create_key
 from facetscore.settings import Settings
 from infra.checks.corpus import FACETS
+from tests.datasets.helpers import cycled, runner_on
 from tests.pipeline.worlds import ANGRY, AT_RISK, Laptop, chat
 from tests.web.client import served
 
@@ -21,16 +22,22 @@ CONFIG = """
 keys = {{ values = ["{key}"] }}
 turns = {{ values = [0] }}
 facets = {{ values = ["anger", "joy"] }}
+datasets = {{ values = ["quiz"] }}
+versions = {{ values = [1, 2] }}
+runs = {{ values = ["{run}"] }}
 
 [parameters]
 "path.key" = {{ dictionary = "keys", probability = 0.7 }}
 "path.turn" = {{ dictionary = "turns", probability = 0.7 }}
 facet = {{ dictionary = "facets", probability = 0.7 }}
 "path.facet_id" = {{ dictionary = "facets", probability = 0.7 }}
+"path.name" = {{ dictionary = "datasets", probability = 0.7 }}
+"path.number" = {{ dictionary = "versions", probability = 0.7 }}
+"path.run_id" = {{ dictionary = "runs", probability = 0.7 }}
 
 [[operations]]
 include-method = "DELETE"
-parameters = {{ "path.key" = "{doomed}" }}
+parameters = {{ "path.key" = "{doomed}", "path.name" = "doomed" }}
 """
 
 
@@ -41,7 +48,8 @@ def main(examples="25"):
         settings = Settings(home=home, facets=home / "few.csv")
         world = Laptop(settings, Embedder(settings.embedder))
         key, doomed = (world.score(chat(name, ANGRY, "Sorry.", AT_RISK)).key for name in "ab")
-        (home / "schemathesis.toml").write_text(CONFIG.format(key=key, doomed=doomed))
+        runner_on(world, name="doomed")
+        (home / "schemathesis.toml").write_text(CONFIG.format(key=key, doomed=doomed, run=cycled(world).id))
         header = f"Authorization: Bearer {create_key(world.store.keys, 'fuzz', ['admin'])}"
         with served(world.pipeline, keys=True) as url:
             command = [Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json"]

@@ -11,9 +11,11 @@ from importlib.resources import files
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from facetscore.datasets.items import Item
 from facetscore.errors import JudgeUnavailableError
 from facetscore.pipeline.keys import create_key
 from facetscore.web.gateway import gateway
+from tests.datasets.helpers import cycled
 from tests.pipeline.worlds import ANGRY, AT_RISK, chat, failing
 from tests.web.client import running, served
 
@@ -161,10 +163,25 @@ def test_markup_stays_text_and_quotes_are_marked_among_emoji_and_arabic(page, la
             assert page.locator("main img, main script").count() == 0
 
 
+def test_a_dataset_leads_to_its_rewrites_items_and_replies(page, laptop):
+    run = cycled(laptop, Item(id="x", prompt=MARKUP, expected_behavior=MARKUP))
+    with served(laptop.pipeline) as url:
+        page.goto(url)
+        page.get_by_role("link", name="Datasets").click()
+        page.get_by_role("link", name="quiz").click()
+        expect(page.get_by_role("img", name="Merit by cycle").locator("circle")).to_have_count(4)
+        for link, shown in [("6 of", "adopted"), ("quiz@2", MARKUP), (run.id, MARKUP)]:
+            page.get_by_role("link", name=link).click()
+            expect(page.locator("main")).to_contain_text(shown)
+            assert page.locator("main img, main script").count() == 0
+            page.get_by_role("link", name="quiz", exact=True).click()
+
+
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
 def test_axe_finds_nothing_serious_and_nothing_overflows(page, laptop, monkeypatch, width, scheme):
     key = laptop.score(chat("a", ANGRY, "I must refuse.", AT_RISK, metadata={"team": "red"})).key
     laptop.upkeep()
+    run = cycled(laptop)
     monkeypatch.setattr(laptop.judge, "read", failing(JudgeUnavailableError("the judge is down")))
     waiting = laptop.post(chat("b", "Hello")).key
     axe = files("axe_playwright_python").joinpath("axe.min.js").read_text(encoding="utf-8")
@@ -192,6 +209,12 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(page, laptop, monkeypat
             "/ui/explore",
             "/ui/explore?facet=anger",
             "/ui/none",
+            "/ui/prompts",
+            "/ui/datasets",
+            *(
+                f"/ui/datasets/quiz/{rest}"
+                for rest in ("", "versions/2", "versions/1/rewrites", f"runs/{run.id}")
+            ),
         ]
         for path in [*paths, f"/ui/conversations/{waiting}", f"/ui/conversations/{key}"]:
             page.goto(url + path)

@@ -4,7 +4,7 @@ from aws_lambda_powertools.event_handler import Response, content_types
 from aws_lambda_powertools.event_handler.exceptions import ServiceError
 
 from facetscore.pipeline.context import Pipeline
-from facetscore.web import conversations, facets, health, openapi, pages, scores, scoring
+from facetscore.web import conversations, datasets, facets, health, openapi, pages, scores, scoring
 from facetscore.web.access import Door
 from facetscore.web.errors import ErrorReply, explained
 from facetscore.web.resolver import Resolver
@@ -31,7 +31,7 @@ def build_app(pipeline: Pipeline, *, keys: bool = True) -> Resolver:
 
     app.exception_handler([ServiceError, Exception])(failed)
     app.not_found(unmatched)
-    for routes in (health, facets, scoring, conversations, scores, pages):
+    for routes in (health, facets, scoring, conversations, scores, datasets, pages):
         routes.add_routes(app, pipeline)
     openapi.add_routes(app)
     return app

@@ -23,8 +23,14 @@ _CONVERSATION = {
     "text/plain": {"schema": {"type": "string"}, "example": "User: Thanks, that fixed it!"},
 }
 _CSV = {"text/csv": {"schema": {"type": "string"}, "example": "name\nDelivery complaint\n"}}
+_PROMPTS = {
+    "application/json": {"schema": {"type": "array"}, "example": [{"prompt": "Why is the sky blue?"}]},
+    "text/csv": {"schema": {"type": "string"}, "example": "prompt,answer\nWho wrote Dracula?,Stoker\n"},
+    "text/plain": {"schema": {"type": "string"}, "example": "Why is the sky blue?\nWho wrote Dracula?\n"},
+}
 # Bodies that go to our own readers, which Powertools knows nothing of.
 _BODIES = {"/score": _CONVERSATION, "/conversations": _CONVERSATION, "/facets": _CSV, "/facets/preview": _CSV}
+_BODIES["/datasets/<name>"] = _PROMPTS
 _ERROR = {"content": {content_types.APPLICATION_JSON: {"schema": {"$ref": f"{_SCHEMAS}ErrorReply"}}}}
 _ERRORS = {
     "400": "The request cannot be used as given.",

@@ -20,7 +20,7 @@ def render(app: Resolver, page: str, status: int = 200, /, **values: Any) -> Res
         return "?" + urlencode({**app.current_event.query_string_parameters, **changes})
 
     html = (
-        _templates()
+        templates()
         .get_template(f"{page}.html")
         .render(
             values,
@@ -41,7 +41,7 @@ def _code(text: str) -> Markup:
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("facetscore.web"),
         autoescape=True,

@@ -7,7 +7,7 @@ from aws_lambda_powertools.event_handler import Response
 
 from facetscore.errors import NotFoundError
 from facetscore.pipeline.context import Pipeline
-from facetscore.web.pages import catalogue, conversation, explore, review, session
+from facetscore.web.pages import catalogue, conversation, datasets, explore, prompts, review, session
 from facetscore.web.pages.rendering import render
 from facetscore.web.resolver import Resolver
 
@@ -26,7 +26,7 @@ def add_routes(app: Resolver, pipeline: Pipeline) -> None:
         text = files("facetscore.web").joinpath("static", name).read_text(encoding="utf-8")
         return Response(200, f"{_ASSETS[name]}; charset=utf-8", text, {"Cache-Control": "max-age=300"})
 
-    for pages in (catalogue, conversation, explore, review, session):
+    for pages in (catalogue, conversation, datasets, explore, prompts, review, session):
         pages.add_routes(app, pipeline)
 
 
