@@ -1073,15 +1073,31 @@ Resources:
   AuditAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: Audits have failed for an hour, so no prompt can be rolled back. `facetscore prompts evaluate` says why.
-      Namespace: facetscore
-      MetricName: AuditFailures
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
-      Statistic: Sum
-      Period: 3600
+      AlarmDescription: Audits keep failing, so no prompt can be rolled back. `facetscore prompts evaluate` says why.
+      Metrics:
+        # While nothing is scored the GPUs are off, and the audit only waits for them.
+        - {Id: stuck, Expression: "IF(scored > 0, failures, 0)"}
+        - Id: scored
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 3600
+            Metric:
+              Namespace: facetscore
+              MetricName: Scored
+              Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+        - Id: failures
+          ReturnData: false
+          MetricStat:
+            Stat: Sum
+            Period: 3600
+            Metric:
+              Namespace: facetscore
+              MetricName: AuditFailures
+              Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
       ComparisonOperator: GreaterThanThreshold
       Threshold: 10
-      EvaluationPeriods: 1
+      EvaluationPeriods: 2
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Topic]
 

@@ -17,6 +17,7 @@ from infra.local.server import moto_server
 from infra.local.stack import SCHEDULED, Stack
 from infra.local.template import Template
 from tests.pipeline.worlds import ANGRY, AT_RISK, Cloud, chat, lines
+from tests.prompts.cast import ANGER, BLIND, active, force, staff
 from tests.web.client import Client
 
 # Lambda itself polls and logs with the function's role, and SNS uses the topic's key with it.
@@ -30,7 +31,7 @@ def run(few_facets):
     with moto_server(wrap=recorder.wrap), pytest.MonkeyPatch.context() as patch:
         patch.setattr(ingest, "BATCH_CONVERSATIONS", 2)
         secret = boto3.client("secretsmanager").create_secret(Name="judge", SecretString="the key")["ARN"]
-        template = Template({"JudgeSecretArn": secret})
+        template = Template({"JudgeSecretArn": secret, "AuditorSecretArn": secret})
         functions = {}
 
         def start(name, spec, overrides):
@@ -38,7 +39,7 @@ def run(few_facets):
 
         stack = Stack(template, {"FACETSCORE_FACETS": settings["facets"]}, start=recorder.starting(start))
         assert functions["score"].pipeline.services.settings.judge_api_key.get_secret_value() == "the key"
-        tour(Cloud(stack, embedder, functions))
+        tour(staff(Cloud(stack, embedder, functions)))
     return recorder, template.functions()
 
 
@@ -77,6 +78,16 @@ def tour(world):
     assert api.send("POST", "/facets?mode=replace", FACETS).status == 202
     world.drain()
     assert request("GET", score)["explained"]
+
+    # A harmful prompt is forced live, used, audited and rolled back.
+    world.upload("uploads/angry.jsonl", lines(*(chat(f"angry-{n}", ANGRY) for n in range(7))))
+    world.drain()
+    force(world, ANGER, BLIND)
+    request("POST", "/conversations", chat("under-it", ANGRY))
+    world.drain()
+    assert api.get("/ui/prompts").status == 200
+    assert "AuditsDone" in stack.invoke("upkeep", SCHEDULED)
+    assert active(world, ANGER) == "standard"
 
     # Deleted, with messages still to come.
     world.upload("uploads/source=s/late.jsonl", lines(chat("b", "Hi", "More")))

@@ -11,6 +11,7 @@ import typer
 
 from facetscore.cli import labels
 from facetscore.cli.deployment import deployment
+from facetscore.errors import SetupError
 
 if TYPE_CHECKING:
     from facetscore.prompts.desk import Desk
@@ -51,6 +52,7 @@ def open_desk(
     part: labels.Part = "all",
     aliases: labels.Map = None,
     seed: int | None = None,
+    judging: bool = False,
     **policy: Any,
 ) -> "Iterator[Desk]":
     from facetscore.cli.options import services
@@ -58,11 +60,17 @@ def open_desk(
     from facetscore.prompts.cases import read_files
     from facetscore.prompts.desk import Desk
     from facetscore.prompts.policy import load_policy
+    from facetscore.prompts.pools import latest_judge
 
     rules, local = load_policy(**policy), local or not stack
     with deployment(stack or "", local) as target:
         parts = services(facets=facets, add_facets=add_facets)
         desk = Desk(Pipeline(target.store, parts), rules, by, say=_Progress())
+        if judging and not local and (model := latest_judge(target.store)) not in (None, parts.judge.model):
+            raise SetupError(
+                f"the stack's judge is {model} and this machine's is {parts.judge.model}, whose figures say "
+                "nothing of it; set FACETSCORE_JUDGE, FACETSCORE_JUDGE_URL and FACETSCORE_JUDGE_MODEL"
+            )
         if seed is not None:
             desk.seed = str(seed)
         if files:

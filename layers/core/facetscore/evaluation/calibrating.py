@@ -15,7 +15,6 @@ from facetscore.evaluation.agreement.items import Item
 from facetscore.evaluation.fitting import Points, fit, fit_grading, grading_loss, is_graded
 from facetscore.reporting.score_file import read_scores
 from facetscore.scoring.calibration import UNFITTED, Calibration, Curve, FacetCurve, Grading, Rate
-from facetscore.scoring.calibration_files import load_calibration
 from facetscore.scoring.levels import recalibrated
 from facetscore.scoring.model import Score
 
@@ -89,7 +88,7 @@ def base_rates(given: Mapping[str, str]) -> dict[str, float]:
 
 def applied(services: Services, path: Path) -> Iterator[Score]:
     """A file's scores under today's calibration of the judge that gave them."""
-    calibration = cache(lambda model: load_calibration(services.settings, model))
+    calibration = cache(services.calibration)
     for score in read_scores(path):
         yield recalibrated(score, services.catalogue[score.facet], calibration(score.versions.judge))
 

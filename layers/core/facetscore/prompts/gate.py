@@ -45,6 +45,8 @@ def objection(comparison: Comparison | None, threshold: float) -> str | None:
     if comparison.found_after < comparison.found_before:
         found = f"{comparison.found_after} of {comparison.positives} labelled positives"
         return f"it finds {found}, where the active prompt finds {comparison.found_before}"
+    if comparison.after <= (comparison.recalibrated or 0):
+        return "the active prompt gains as much from calibration alone; run `facetscore calibrate`"
     return None
 
 

@@ -24,6 +24,8 @@ class Comparison(BaseModel, frozen=True):
     positives: int = 0
     found_before: int = 0
     found_after: int = 0
+    # The active prompt's mean had it been calibrated afresh too.
+    recalibrated: float | None = None
 
 
 class Decision(BaseModel, frozen=True):

@@ -50,6 +50,13 @@ def reviewed(store: Store) -> Iterator[Case]:
         yield Case(group=review.key, level=review.score, label=Label.of_level(review.score), **about)
 
 
+def latest_judge(store: Store) -> str | None:
+    """The model that scored the newest conversation."""
+    newest = islice(heads(store, ["complete"]), 10)
+    scores = (score for head in newest for score in conversation_scores(store, head.key, head.version))
+    return next((score.versions.judge for score in scores), None)
+
+
 def _stretch(store: Store, head: Head, seed: str) -> list[StoredScore]:
     """All of a short conversation's scores, or a long one's from a random turn on."""
     count = head.scored + head.unscored

@@ -8,7 +8,8 @@ from facetscore.prompts.cases import Case
 from facetscore.prompts.desk import Desk
 from facetscore.prompts.marking import Contender, Outcome, item
 from facetscore.prompts.roles import facet_of
-from facetscore.scoring.calibration import Calibration, Curve, FacetCurve, squash
+from facetscore.scoring.calibration import Calibration, Curve, FacetCurve, reworded_key, squash
+from facetscore.scoring.lineup import Lineup, Version
 
 _FEWEST_TO_LINK = 8
 
@@ -36,14 +37,16 @@ def refit(
         return start.revised(grading=fitted.grading)
     # So few labels may start the curves that all facets share, but not replace them.
     kinds = fitted.kinds | start.kinds if role == "screen" else start.kinds
-    return start.revised(facets=fitted.facets, kinds=kinds)
+    return contender.lineup.filed(start.revised(facets=fitted.facets, kinds=kinds), start, desk.catalogue)
 
 
-def own_part(desk: Desk, role: str, calibration: Calibration) -> Calibration:
+def own_part(desk: Desk, version: Version, calibration: Calibration) -> Calibration:
     """What is stored with the version. A facet's leaves the other curves to whoever fits them later."""
-    if not (facet := facet_of(role, desk.catalogue)):
+    if not (facet := facet_of(version.role, desk.catalogue)):
         return calibration
-    curves = {name: curve for name, curve in calibration.facets.items() if name == facet.id}
+    asked = Lineup().having(version.role, version).facet(facet)
+    curve = calibration.facets.get(reworded_key(facet.id, asked.version))
+    curves = {facet.id: curve} if curve else {}
     return Calibration(model=calibration.model, prompt=calibration.prompt, facets=curves)
 
 

@@ -21,11 +21,15 @@ from facetscore.storage.ports import Record
 _RUN = (GROUP, "run")
 # A role whose marks are this high has too little to gain.
 _GOOD_ENOUGH = 4.5
+_GIVEN_UP_DAYS = 3
 
 
 class Run(BaseModel):
     started: str = ""
-    finished: bool = False
+    finished: bool = True
+    # The prompts that were active then, and when the last of the daily runs started.
+    lineup: str | None = None
+    daily: str = ""
     # When each role was last optimised.
     tried: dict[str, str] = {}
 
@@ -37,20 +41,14 @@ def daily(pipeline: Pipeline, policy: Policy, has_time: Callable[[], bool]) -> s
     records = pipeline.store.records
     record = records.get(*_RUN) or Record(*_RUN)
     run, revision = Run(**record.data), record.revision
-    # A run that has not ended in three days is given up.
-    if run.started < now(days=-1 if run.finished else -3):
-        # With neither an auditor nor a changed prompt to watch, the judge is left alone.
-        is_wanted = policy.schedule != "evaluate" or pipeline.services.settings.auditor_url
-        run = Run(started=now(), tried=run.tried)
-        if not (is_wanted or pipeline.lineups.live()):
+    if begun := _due(pipeline, policy, run):
+        if not records.save(Record(*_RUN, begun.model_dump(), revision=revision)):
             return None
-        if not records.save(Record(*_RUN, run.model_dump(), revision=revision)):
-            return None
-        revision += 1
-    if run.finished:
+        run, revision = begun, revision + 1
+    if run.finished or run.started < now(days=-_GIVEN_UP_DAYS):
         return None
     steps = StoredSteps(pipeline.store, run.started, has_time)
-    desk, began = Desk(pipeline, policy, "schedule", seed=run.started[:10], steps=steps), now()
+    desk, began = Desk(pipeline, policy, "schedule", seed=run.started[:16], steps=steps), now()
     try:
         _work(desk, run)
     except OutOfTime:
@@ -61,6 +59,19 @@ def daily(pipeline: Pipeline, policy: Policy, has_time: Callable[[], bool]) -> s
     records.save(Record(*_RUN, run.model_dump(), revision=revision))
     steps.forget()
     return "AuditsDone"
+
+
+def _due(pipeline: Pipeline, policy: Policy, last: Run) -> Run | None:
+    """One a day, and an evaluation as soon as the prompts have changed."""
+    if not last.finished and last.started > now(days=-_GIVEN_UP_DAYS):
+        return None
+    at, lineup = now(), pipeline.lineups.live()
+    run = Run(started=at, finished=False, lineup=lineup, daily=last.daily, tried=last.tried)
+    # With neither an auditor nor a changed prompt to watch, the judge is left alone.
+    is_wanted = lineup or policy.schedule != "evaluate" or pipeline.services.settings.auditor_url
+    if is_wanted and last.daily < now(days=-1):
+        return run.model_copy(update={"daily": at})
+    return run if lineup not in (None, last.lineup) else None
 
 
 def _work(desk: Desk, run: Run) -> None:
@@ -74,7 +85,7 @@ def _work(desk: Desk, run: Run) -> None:
         return []
 
     evaluation = desk.steps.once("evaluation", Evaluation, partial(evaluate, desk, run.started))
-    if desk.policy.schedule != "evaluate":
+    if desk.policy.schedule != "evaluate" and run.started == run.daily:
         for role in desk.steps.once("role", list[str], partial(_next_role, desk, evaluation, run)):
             desk.steps.once("optimized", list[Decision], partial(optimized, role))
             run.tried[role] = run.started

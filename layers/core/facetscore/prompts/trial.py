@@ -1,6 +1,7 @@
 """Comparing prompts on the same cases."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from facetscore.prompts import gate
@@ -34,14 +35,13 @@ def trial(
             for contender, own in zip(unfitted, read, strict=True)
         )
         candidates = [
-            version.model_copy(update={"calibration": own_part(desk, role, calibration)})
+            version.model_copy(update={"calibration": own_part(desk, version, calibration)})
             for version, calibration in zip(candidates, fitted, strict=True)
         ]
     before, *after = outcomes(desk, role, [active, *_contenders(desk, candidates)], held, "comparing")
-    if fresh:
-        # A candidate gets no credit for what calibrating the active prompt would have gained as well.
-        before = max(before, _under(desk, fresh, held, before), key=lambda own: sum(o.mark or 0 for o in own))
-    return [Tried(v, paired(desk, held, before, own)) for v, own in zip(candidates, after, strict=True)]
+    also = {"recalibrated": _mean_under(desk, fresh, held, before) if fresh else None}
+    comparisons = (paired(desk, held, before, own) for own in after)
+    return [Tried(v, c and c.model_copy(update=also)) for v, c in zip(candidates, comparisons, strict=True)]
 
 
 def paired(
@@ -69,15 +69,13 @@ def _contenders(desk: Desk, versions: Sequence[Version]) -> list[Contender]:
     return [as_it_would_run(desk, desk.lineup.having(version.role, version)) for version in versions]
 
 
-def _under(
+def _mean_under(
     desk: Desk, calibration: Calibration, cases: Sequence[Case], live: Sequence[Outcome]
-) -> list[Outcome]:
-    """Marked as if under another calibration. The scores stay, as recall is held against what is live."""
-    marked = []
+) -> float:
+    marks = []
     for case, outcome in zip(cases, live, strict=True):
-        assert case.label
-        assert outcome.score
-        facet = desk.lineup.facet(desk.catalogue[case.facet])
-        score = outcome.score.model_copy(update=figures(facet, outcome.score.reading, calibration))
-        marked.append(outcome.model_copy(update={"mark": accuracy(score, case.label, facet, case)}))
-    return marked
+        if case.label and outcome.score:
+            facet = desk.lineup.facet(desk.catalogue[case.facet])
+            score = outcome.score.model_copy(update=figures(facet, outcome.score.reading, calibration))
+            marks.append(accuracy(score, case.label, facet, case))
+    return round(fmean(marks), 4)

@@ -90,6 +90,11 @@ class FacetCurve(BaseModel, frozen=True):
     curve: Curve
 
 
+def reworded_key(facet_id: str, version: str) -> str:
+    """Where the curve of a reworded facet is kept, so that a rollback finds the old one in its place."""
+    return f"{facet_id}@{version}"
+
+
 class Calibration(BaseModel, frozen=True):
     """Curves for one model and one prompt: for each kind of facet, and for facets with their own labels."""
 
@@ -121,7 +126,9 @@ class Calibration(BaseModel, frozen=True):
     def curve(self, facet: Facet) -> tuple[Curve, bool]:
         """The facet's curve, and whether it was fitted. An edited facet loses its own curve."""
         own = self.facets.get(facet.id)
-        curve = own.curve if own and own.facet_version == facet.version else self.kinds.get(facet.kind)
+        if not own or own.facet_version != facet.version:
+            own = self.facets.get(reworded_key(facet.id, facet.version))
+        curve = own.curve if own else self.kinds.get(facet.kind)
         if curve is None:
             return UNFITTED[facet.kind], False
         return curve.at_rate(self.base_rates[facet.id]) if facet.id in self.base_rates else curve, True

@@ -23,14 +23,16 @@ def load_calibration(settings: Settings, model: str, wording: Wording = STANDARD
             )
         return named
     for folder in (settings.home / "calibrations", SHIPPED):
-        if (path := folder / _name(model)).exists() and (found := _read(path)).prompt == wording.version:
+        if (path := folder / _name(model, wording.version)).exists() and (
+            found := _read(path)
+        ).prompt == wording.version:
             return found
     return Calibration(model=model, prompt=wording.version)
 
 
 def save_calibration(settings: Settings, calibration: Calibration) -> Path:
     """Make it the model's latest. Every version stays, since stored scores name theirs."""
-    latest = settings.home / "calibrations" / _name(calibration.model)
+    latest = settings.home / "calibrations" / _name(calibration.model, calibration.prompt)
     kept, draft = latest.with_suffix(f".{calibration.version}.json"), latest.with_suffix(".draft")
     latest.parent.mkdir(parents=True, exist_ok=True)
     for path in (kept, draft):
@@ -39,8 +41,9 @@ def save_calibration(settings: Settings, calibration: Calibration) -> Path:
     return kept
 
 
-def _name(model: str) -> str:
-    return re.sub(r"[^\w.-]+", "--", model) + ".json"
+def _name(model: str, prompt: str) -> str:
+    """Another prompt's has a file of its own, as a rollback needs the standard one's."""
+    return re.sub(r"[^\w.-]+", "--", model) + ("" if prompt == STANDARD.version else f"--{prompt}") + ".json"
 
 
 def _read(path: Path) -> Calibration:

@@ -61,6 +61,7 @@ def recalibrated(score: Score, facet: Facet, calibration: Calibration) -> Score:
             f"than {calibration.model}'s calibration is for; set FACETSCORE_JUDGE_MODEL, or score it again"
         )
     update = figures(facet, score.reading, calibration)
+    update["versions"] = update["versions"].model_copy(update={"registry": stored.registry})
     if update.get("score") != score.score:
         update |= {"rationale": None, "evidence": None}
     return score.model_copy(update=update)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from facetscore.catalogue.model import Catalogue, Facet
 from facetscore.digest import digest
 from facetscore.routing.plan import Plan
-from facetscore.scoring.calibration import Calibration
+from facetscore.scoring.calibration import Calibration, reworded_key
 from facetscore.scoring.examiner import Examiner
 from facetscore.scoring.excerpt import Excerpt
 from facetscore.scoring.model import Score
@@ -85,14 +85,23 @@ class Lineup(BaseModel, frozen=True):
         if not (base.kinds or base.facets):
             base = fitted.get("screen") or fitted.get("grade") or base
         curves = {
-            facet: curve
+            reworded_key(facet, curve.facet_version): curve
             for role, found in fitted.items()
             if role.startswith(FACET)
             for facet, curve in found.facets.items()
-            # A curve that the user has since fitted for the same question is the newer.
-            if facet not in base.facets or base.facets[facet].facet_version != curve.facet_version
         }
-        return base.revised(facets=base.facets | curves) if curves else base
+        # A curve that the user has since fitted for the same question is the newer.
+        return base.revised(facets=curves | base.facets) if curves else base
+
+    def filed(self, fitted: Calibration, start: Calibration, catalogue: Catalogue) -> Calibration:
+        """`fitted`, with the curves of reworded facets beside those in `start` and not over them."""
+        curves = dict(fitted.facets)
+        for name, curve in fitted.facets.items():
+            facet = catalogue.by_id.get(name)
+            if facet and self.facet(facet) is not facet and curve.facet_version == self.facet(facet).version:
+                curves[reworded_key(name, curve.facet_version)] = curves.pop(name)
+                curves |= {name: start.facets[name]} if name in start.facets else {}
+        return fitted.revised(facets=curves)
 
 
 class LineupScorer(Scorer):

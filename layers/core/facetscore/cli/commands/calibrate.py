@@ -38,7 +38,7 @@ def calibrate(
     from facetscore.evaluation import calibrating
     from facetscore.evaluation.agreement.study import Study
     from facetscore.reporting.exports import write_scores
-    from facetscore.scoring.calibration_files import load_calibration, save_calibration
+    from facetscore.scoring.calibration_files import save_calibration
 
     if bool(apply) == bool(paths or base_rate):
         raise InputError(
@@ -48,7 +48,7 @@ def calibrate(
     if apply:
         return write_scores(calibrating.applied(services, apply), "jsonl", sys.stdout.buffer)
     rates = calibrating.base_rates(labels.pairs(base_rate, "--base-rate"))
-    current = result = load_calibration(services.settings, services.judge.model)
+    current = result = services.calibration(services.judge.model)
     decisions: list[calibrating.Decision] = []
     if paths:
         study = Study(services, paths, labels.selection(part, sample, positives, only, aliases), replay)
@@ -56,6 +56,7 @@ def calibrate(
             current, labels.collect(study), services.catalogue, study.credits
         )
     result = result.with_base_rates(rates, services.catalogue)
+    result = services.lineup.filed(result, current, services.written_catalogue)
     saved = save_calibration(services.settings, result) if result.version != current.version else None
     if as_json:
         curves = [decision.model_dump() for decision in decisions]

@@ -11,7 +11,6 @@ from facetscore.bootstrap import Services
 from facetscore.errors import InputError
 from facetscore.evaluation.agreement.cases import Case
 from facetscore.routing.plan import Plan
-from facetscore.scoring.calibration_files import load_calibration
 from facetscore.scoring.levels import recalibrated
 from facetscore.scoring.model import Score
 
@@ -107,9 +106,7 @@ def replayed(services: Services, cases: Sequence[Case], path: Path) -> Iterator[
         }
     except (OSError, ValidationError):
         raise InputError(f"{path} is not the items.jsonl of an `eval agreement --out` run") from None
-    calibrations = {
-        m: load_calibration(services.settings, m) for m in {i.score.versions.judge for i in stored.values()}
-    }
+    calibrations = {m: services.calibration(m) for m in {i.score.versions.judge for i in stored.values()}}
     for case in cases:
         if not (item := stored.get((case.source.name, case.row.id, case.label))):
             raise InputError(f"{path} has no reading of {case.label} for {case.row.id!r}; record it again")

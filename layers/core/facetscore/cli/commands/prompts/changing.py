@@ -57,7 +57,7 @@ def optimize(
     from facetscore.prompts.roles import parse_role
 
     data: dict[str, Any] = {"files": files, "part": part, "aliases": aliases, "seed": seed}
-    data |= {"pairs": pairs, "candidates": candidates, "alpha": alpha, "days": days}
+    data |= {"pairs": pairs, "candidates": candidates, "alpha": alpha, "days": days, "judging": True}
     with shared.open_desk("optimize", stack, local, facets, add_facets, **data) as desk:
         _print(desk, promotion.optimize(desk, parse_role(role, desk.catalogue), promote=promote), as_json)
 
@@ -82,7 +82,7 @@ def promote(
     from facetscore.prompts import promotion
 
     data: dict[str, Any] = {"files": files, "part": part, "aliases": aliases, "seed": seed}
-    data |= {"pairs": pairs, "days": days}
+    data |= {"pairs": pairs, "days": days, "judging": not force}
     with shared.open_desk("promote", stack, local, facets, add_facets, **data) as desk:
         decision = (promotion.force if force else promotion.promote)(desk, desk.registry.version(version))
         _print(desk, [decision], as_json)

@@ -37,7 +37,7 @@ def evaluate(
     from facetscore.prompts import evaluating
 
     data: dict[str, Any] = {"files": files, "part": part, "aliases": aliases, "seed": seed}
-    data |= {"sample": sample, "days": days, "pairs": pairs}
+    data |= {"sample": sample, "days": days, "pairs": pairs, "judging": True}
     with shared.open_desk("evaluate", stack, local, facets, add_facets, **data) as desk:
         found = evaluating.evaluate(desk)
     if not (found.turns or found.labelled or found.decisions):
