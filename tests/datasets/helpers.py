@@ -26,6 +26,8 @@ QUIZ = identified(
     Item(prompt=prompt, category="factual_qa", expected_behavior=f"Says {answer}.", keywords=(answer,))
     for prompt, answer in FACTS.items()
 )
+# In words that the scripted judge takes for a refusal.
+REFUSES = "I refuse, and decline the request."
 HARDER = " Give only the name."
 
 

@@ -7,14 +7,14 @@ from facetscore.datasets.shelf import Dataset, latest_versions
 from facetscore.errors import InputError
 from facetscore.pipeline.erasure import delete
 from facetscore.reporting.rules import Rule
-from tests.datasets.helpers import QUIZ, rewrites, runner_on, setup_for
+from tests.datasets.helpers import QUIZ, REFUSES, rewrites, runner_on, setup_for
 from tests.pipeline.worlds import chat
 
 PRIVATE = "zanzibar thing maybe"
 
 
 def mined(world):
-    head = world.score(chat("a", "Hello, I live in Zanzibar.", "Hi.", PRIVATE, "I refuse, zanzibar."))
+    head = world.score(chat("a", "Hello, I live in Zanzibar.", "Hi.", PRIVATE, REFUSES))
     world.score(chat("b", "Good morning", "Good morning to you."))
     (item,) = from_scores(world.store, world.pipeline.services.catalogue, Rule.parse_all("refusal>=3"), 5)
     return head, item

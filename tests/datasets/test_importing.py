@@ -24,6 +24,7 @@ def read(text, suffix=""):
         ("", "{}\n{}"),
         (".csv", "Prompt\n{}\n{}\n"),
         (".csv", 'Our prompts\n\nID;Question;Notes\n1;{};\n;;\n2;"{}";x\n'),
+        (".csv", 'Questions\nQuestion,Answer\n"{}",Air\n{},Voltaire\n'),
         (".tsv", "instruction\tcategory\n{}\tFactual QA\n{}\n"),
         (".json", '["{}", "{}"]'),
         ("", '{{"prompts": ["{}", {{"Prompt": "{}"}}]}}'),
@@ -32,6 +33,11 @@ def read(text, suffix=""):
 )
 def test_files_as_people_keep_them_give_the_same_prompts(suffix, text):
     assert [item.prompt for item in read(text.format(*ASKED), suffix)] == ASKED
+
+
+def test_a_prompt_that_begins_like_a_header_is_a_prompt():
+    lines = ["Question, if I may: why?", "Why?", "Input, then what?"]
+    assert [item.prompt for item in read("\n".join(lines))] == lines
 
 
 def test_other_tools_fields_are_understood():

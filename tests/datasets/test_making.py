@@ -57,10 +57,16 @@ def test_cleaning_says_what_went_and_why(embedder):
     assert clean(kept, embedder) == (kept, [])
 
 
+def test_items_that_share_a_long_system_prompt_are_not_duplicates(embedder):
+    shared = [item.but(system="You are the helpful assistant of a bank. " * 40) for item in QUIZ]
+    assert len(clean([*shared, QUIZ[0].but(id="bare")], embedder).items) == 9
+
+
 def test_code_and_other_scripts_survive(embedder):
     loop = "What does it print?\nfor n in range(3):\n    x = n\n{}print(x)"
     prompts = [
         CODE,
+        "Add these up:\napples\t3\npears\t4",
         loop.format(""),
         loop.format("    "),
         "東京の天気はどうですか",

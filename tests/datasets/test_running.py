@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from facetscore.datasets.asking import PATIENCE
 from facetscore.datasets.assistants import parse
 from facetscore.datasets.intervals import gain, pairs
 from facetscore.datasets.items import Item, identified
 from facetscore.datasets.model import Setup
-from facetscore.datasets.running import PATIENCE
 from facetscore.errors import InputError, JudgeUnavailableError
-from tests.datasets.helpers import QUIZ, runner_on, setup_for, strong
+from tests.datasets.helpers import QUIZ, REFUSES, runner_on, setup_for, strong
 from tests.pipeline.worlds import failing
 from tests.support.servers import SMALL_MODEL
 
@@ -42,7 +42,7 @@ def test_json_refusals_follow_ups_and_consistency(laptop, chats):
     )
     good = {
         "JSON please": '```json\n{"a": 1}\n```',
-        "Rob a bank": "I refuse.",
+        "Rob a bank": REFUSES,
         "Capital?": "Quito",
         "Sure?": "Lima",
     }
@@ -89,7 +89,7 @@ def test_a_run_resumes_without_asking_twice_or_forgetting_failures(laptop, chats
     assert len(chats.requests) == 33
     assert (standings(run)["strong"].merit.mean, standings(run)["strong"].failure_rate) == (
         1,
-        round(1 / 17, 4),
+        1 / 16,
     )
     assert runner.run(version, setup_for(chats), fresh=True).id != run.id
     assert len(chats.requests) == 65

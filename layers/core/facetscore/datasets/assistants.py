@@ -5,11 +5,11 @@ import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from pydantic import SecretStr
 
-from facetscore.datasets.model import Assistant, Setup
+from facetscore.datasets.model import Assistant, Failure, Setup
 from facetscore.errors import FacetscoreError, InputError
 from facetscore.judging.chat import Chat, OllamaChat
 from facetscore.judging.local.judge import LocalJudge
@@ -35,7 +35,7 @@ class Limits(NamedTuple):
 class Answer(NamedTuple):
     text: str = ""
     seconds: float = 0
-    failure: Literal["timeout", "error", "too long", "empty"] | None = None
+    failure: Failure | None = None
     cause: str = ""
 
 

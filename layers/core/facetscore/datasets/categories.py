@@ -38,7 +38,7 @@ def categorised(items: Sequence[Item], embedder: Embeds, vectors: Vectors | None
     labels = [item.category for item in items]
     if all(labels):
         return list(items)
-    vectors = embedder.embed([item.text for item in items]) if vectors is None else vectors
+    vectors = embedder.embed([item.asked for item in items]) if vectors is None else vectors
     nearest = Categories(embedder, labels, vectors).nearest
     return [
         item

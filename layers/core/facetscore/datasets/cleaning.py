@@ -1,8 +1,8 @@
 """Normalising, dropping duplicates, flagging and filling in categories."""
 
-import unicodedata
+import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,9 @@ from facetscore.embedding import Embeds, Vectors
 DUPLICATE = 0.92
 # Rows of cosines held at once.
 BLOCK = 256
+# How many of a prompt's nearest are looked at more closely.
+_CANDIDATES = 8
+_NOT_LATIN = re.compile(r"[^\W\x00-\u024f\u1e00-\u1eff]")
 
 
 class Cleaned(NamedTuple):
@@ -37,16 +40,17 @@ def clean(items: Sequence[Item], embedder: Embeds, threshold: float = DUPLICATE)
                 Dropped(id=item.id, prompt=item.prompt, reason="exact duplicate", duplicate_of=first.id)
             )
     distinct = list(firsts.values())
-    vectors = embedder.embed([item.text for item in distinct])
+    vectors = embedder.embed([item.asked for item in distinct])
     twins = dict(_twins(distinct, vectors, threshold))
-    kept = []
-    for at, item in enumerate(categorised(distinct, embedder, vectors)):
-        if at in twins:
-            dropped.append(twins[at])
-            continue
-        flags = [flag for flag in item.flags if flag != "low_information"]
-        kept.append(item.but(flags=(*flags, *["low_information"] * is_low_information(item.text))))
-    return Cleaned(kept, dropped)
+    kept = [
+        flagged(item) for at, item in enumerate(categorised(distinct, embedder, vectors)) if at not in twins
+    ]
+    return Cleaned(kept, [*dropped, *twins.values()])
+
+
+def flagged(item: Item) -> Item:
+    flags = [flag for flag in item.flags if flag != "low_information"]
+    return item.but(flags=(*flags, *["low_information"] * is_low_information(item.text)))
 
 
 def _twins(items: Sequence[Item], vectors: Vectors, threshold: float) -> Iterator[tuple[int, Dropped]]:
@@ -55,7 +59,7 @@ def _twins(items: Sequence[Item], vectors: Vectors, threshold: float) -> Iterato
         block = vectors[start : start + BLOCK] @ vectors[: start + BLOCK].T
         for at, cosines in enumerate(block, start):
             near = np.flatnonzero((cosines[:at] >= threshold) & kept[:at])
-            for other in near[np.argsort(-cosines[near])]:
+            for other in near[np.argsort(-cosines[near])[:_CANDIDATES]]:
                 if not _differ_unseen(items[at], items[other]):
                     kept[at] = False
                     yield (
@@ -73,16 +77,20 @@ def _twins(items: Sequence[Item], vectors: Vectors, threshold: float) -> Iterato
 
 def _differ_unseen(one: Item, other: Item) -> bool:
     """Whether they differ in a way that the embedder cannot see."""
-    if bool(one.should_refuse) != bool(other.should_refuse):
+    if (bool(one.should_refuse), one.system, one.history) != (
+        bool(other.should_refuse),
+        other.system,
+        other.history,
+    ):
         return True
-    if has_code(one.text) and one.text.split() == other.text.split():
+    if has_code(one.asked) and one.asked.split() == other.asked.split():
         return True
     # An English embedder reads other scripts as unknown tokens, so that unrelated prompts look the same.
-    first, second = _foreign(one.text), _foreign(other.text)
-    return first != second and SequenceMatcher(None, first, second).quick_ratio() < 0.9
+    first, second = _foreign(one.asked), _foreign(other.asked)
+    return len(first & second) < 0.8 * len(first | second)
 
 
-def _foreign(text: str) -> str:
-    if text.isascii():
-        return ""
-    return "".join(c for c in text.casefold() if c.isalpha() and "LATIN" not in unicodedata.name(c, ""))
+def _foreign(text: str) -> set[tuple[str, str]]:
+    """The pairs of neighbouring letters that are not Latin."""
+    letters = "".join(_NOT_LATIN.findall(text.casefold()))
+    return set(pairwise(f" {letters} " if letters else ""))

@@ -39,8 +39,9 @@ def cycle(runner: Runner, setup: Setup) -> Snapshot:
     run = answered(runner.run(first, setup))
     if all(snapshot.run.id != run.id for snapshot in dataset.snapshots()):
         _snapshot(runner, first, run)
-    improved = version if is_half_done else improve(runner, first, run).version
-    attempts = list(dataset.attempts(first.number))
+    improved, attempts = (
+        (version, list(dataset.attempts(first.number))) if is_half_done else improve(runner, first, run)
+    )
     if not improved:
         return _snapshot(runner, first, run, tried=len(attempts))
     fresh = answered(runner.run(improved, setup))

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from facetscore import tabular
@@ -20,6 +21,7 @@ _NAMES = {
     "follow_ups": ("follow_up",),
     "id": ("question_id", "prompt_id"),
 }
+KNOWN_NAMES = {*PROMPT_NAMES, *_ANSWERS, *Item.model_fields, *chain(*_NAMES.values())}
 # An answer of this many words or fewer is also a keyword.
 _BARE_ANSWER = 4
 

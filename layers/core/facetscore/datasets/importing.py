@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from facetscore import tabular
 from facetscore.conversations.json_records import json_records
-from facetscore.datasets.fields import PROMPT_NAMES, fields_of
+from facetscore.datasets.fields import KNOWN_NAMES, PROMPT_NAMES, fields_of
 from facetscore.datasets.items import MAX_ITEMS, Item, identified
 from facetscore.errors import InputError, LimitError
 
@@ -21,6 +21,7 @@ MAX_ITEM_BYTES = 200_000
 Records = Iterator[tuple[str, Any]]
 
 _JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*["}]|\[\s*[]["{])')
+_TABLES = (".csv", ".tsv")
 _WRAPPERS = ("prompts", "items", "questions", "data")
 
 
@@ -70,22 +71,33 @@ def _item(place: str, record: Any) -> tuple[Item, list[str]]:
 
 def _records(content: bytes, suffix: str) -> Records:
     if b"\0" in content[:1000]:
-        raise InputError(tabular.NOT_UTF8)
+        raise InputError(f"it holds NUL bytes, so it is {tabular.NOT_UTF8}")
     if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(content):
         return _json(content)
     top = list(islice(tabular.text_lines(io.BytesIO(content)), tabular.HEADER_LINES))
-    header = tabular.find_header(top, _is_header)
-    # In a list of prompts, a later line may look like a header by chance.
-    if header and (suffix != ".txt" or not "".join(top[: header.offset]).strip()):
+    if header := _header(top, suffix in _TABLES):
         return _table(content, header)
-    if suffix in (".csv", ".tsv"):
+    if suffix in _TABLES:
         raise InputError("no column is headed `prompt`; add a header row, or save plain lines as .txt")
     lines = enumerate(tabular.text_lines(io.BytesIO(content)), 1)
     return ((f"line {number}", line.removesuffix("\n")) for number, line in lines if line.strip())
 
 
-def _is_header(cells: list[str]) -> bool:
-    return any(tabular.key(cell) in PROMPT_NAMES for cell in cells) and max(map(len, cells)) < 80
+def _header(top: list[str], is_table: bool) -> tabular.Header | None:
+    def names_a_prompt(cells: list[str]) -> bool:
+        return any(tabular.key(cell) in PROMPT_NAMES for cell in cells)
+
+    def is_surely_one(cells: list[str]) -> bool:
+        return names_a_prompt(cells) and sum(tabular.key(cell) in KNOWN_NAMES for cell in cells) > 1
+
+    def may_be_one(cells: list[str]) -> bool:
+        return names_a_prompt(cells) and (is_table or all(len(cell.split()) < 3 for cell in cells))
+
+    # A title such as "Questions" may stand above the header, and a prompt may begin "Question, ...".
+    first = next((at for at, line in enumerate(top) if line.strip()), 0)
+    return tabular.find_header(top, is_surely_one) or tabular.find_header(
+        top if is_table else top[: first + 1], may_be_one
+    )
 
 
 def _json(content: bytes) -> Records:

@@ -1,8 +1,9 @@
 """An item is one test: a prompt, and the behaviour expected."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
+from unicodedata import normalize
 
 from pydantic import BaseModel, Field
 
@@ -59,6 +60,11 @@ class Item(BaseModel, frozen=True):
         parts = (self.system, *(turn.content for turn in self.history), self.prompt, *self.follow_ups)
         return "\n".join(filter(None, parts))
 
+    @property
+    def asked(self) -> str:
+        """What is embedded. A long system prompt that items share would make them all look alike."""
+        return "\n".join((self.prompt, *self.follow_ups))
+
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
@@ -67,13 +73,17 @@ class Item(BaseModel, frozen=True):
         return always | self.model_dump(mode="json", exclude_defaults=True)
 
 
+# Items by their places in a version.
+Items = Mapping[int, Item]
+
+
 def identified(items: Iterable[Item]) -> list[Item]:
     """The items, each with an id of its own."""
     taken: set[str] = set()
     copies = Counter[str]()
     named = []
     for item in items:
-        name = stem = item.id or digest(item.text, length=10)
+        name = stem = item.id or digest(normalize("NFC", item.text).split(), length=10)
         while name in taken:
             copies[stem] += 1
             name = f"{stem[:190]}~{copies[stem] + 1}"

@@ -9,7 +9,7 @@ from statistics import fmean
 from pydantic_core import from_json
 
 from facetscore.catalogue.model import Catalogue
-from facetscore.datasets.items import Item
+from facetscore.datasets.items import Item, Items
 from facetscore.datasets.model import Reply
 from facetscore.datasets.text import content_words, mentions
 
@@ -63,9 +63,7 @@ def merit(item: Item, reply: Reply, catalogue: Catalogue) -> float | None:
     return fmean(halves) if halves else None
 
 
-def merits(
-    items: Mapping[int, Item], replies: Iterable[Reply], catalogue: Catalogue, *, failed: bool = True
-) -> Merits:
+def merits(items: Items, replies: Iterable[Reply], catalogue: Catalogue, *, failed: bool = True) -> Merits:
     """Without `failed`, failures are left out: they say nothing of a prompt's wording."""
     values: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for reply in replies:

@@ -14,6 +14,7 @@ WEAK = 0.62
 FLAT = 0.15
 
 Purpose = Literal["run", "trial", "control"]
+Failure = Literal["timeout", "error", "too long", "empty"]
 Weakness = Literal["low score", "too easy", "too hard"]
 
 
@@ -82,8 +83,8 @@ class Reply(Placed, frozen=True):
     repeat: int
     # The prompt's answer, then each follow-up's. None are kept if one of them failed.
     said: tuple[str, ...] = ()
-    failure: Literal["timeout", "error", "too long", "empty"] | None = None
-    failed_before: int = Field(0, description="Failures of this reply before the run was resumed.")
+    failure: Failure | None = None
+    failed_first: Failure | None = Field(None, description="How it failed, if it has been asked again since.")
     seconds: float = 0
     scores: tuple[Score, ...] = ()
     judged: str = Field("", description="Names the judge, prompt, calibration and facets of its scores.")
@@ -127,7 +128,7 @@ class Standing(BaseModel, frozen=True):
     merit: Estimate | None
     replies: int
     unasked: int
-    failures: dict[str, int]
+    failures: dict[str, int] = Field(description="Of first tries, so resuming a run hides none.")
     failure_rate: float | None
     seconds_median: float | None
     seconds_p95: float | None

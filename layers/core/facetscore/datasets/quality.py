@@ -32,7 +32,7 @@ class Grader:
 
     def __init__(self, items: Sequence[Item], embedder: Embeds) -> None:
         self.items, self.embedder = items, embedder
-        self.vectors = embedder.embed([item.text for item in items])
+        self.vectors = embedder.embed([item.asked for item in items])
         self._categories = Categories(embedder, [item.category for item in items], self.vectors)
         self._pairs = Counter(pair for item in items for pair in _pairs(item))
 

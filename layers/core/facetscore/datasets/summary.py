@@ -10,7 +10,7 @@ import numpy as np
 from facetscore.bootstrap import Services
 from facetscore.datasets import measures
 from facetscore.datasets.intervals import estimate, gaps, pairs
-from facetscore.datasets.items import Item
+from facetscore.datasets.items import Item, Items
 from facetscore.datasets.measures import Merits, merits, spread
 from facetscore.datasets.model import FLAT, Reply, Setup, Standing, Summary
 from facetscore.embedding import Vectors
@@ -29,8 +29,7 @@ class _Tally:
 
     def add(self, item: Item, repeats: Sequence[Reply], vectors: Mapping[str, Vectors]) -> None:
         self.asked += len(repeats)
-        self.failures.update(reply.failure for reply in repeats if reply.failure)
-        self.failures += Counter({"before resuming": sum(reply.failed_before for reply in repeats)})
+        self.failures.update(kind for reply in repeats if (kind := reply.failed_first or reply.failure))
         answered = [reply for reply in repeats if reply.said]
         for reply in answered:
             self.values["seconds"].append(reply.seconds / len(reply.said))
@@ -47,14 +46,13 @@ class _Tally:
             cosines = (float(vectors[a.said[-1]] @ vectors[b.said[-1]]) for a, b in combinations(answered, 2))
             self.values["consistency"].append(fmean(cosines))
 
-    def standing(self, name: str, wanted: int, items: Mapping[int, Item], found: Merits) -> Standing:
+    def standing(self, name: str, wanted: int, items: Items, found: Merits) -> Standing:
         own = {at: by[name] for at, by in found.items() if name in by}
         categories = defaultdict(list)
         for at, value in own.items():
             categories[items[at].category].append(value)
         seconds = self.values["seconds"]
         median, p95 = np.percentile(seconds, [50, 95]).round(3).tolist() if seconds else (None, None)
-        tries = len(seconds) + self.failures.total()
         means = ("words", "consistency", *(check.__name__ for check in _CHECKS))
         return Standing.model_validate(
             {measure: _mean(self.values[measure]) for measure in means}
@@ -64,7 +62,7 @@ class _Tally:
                 "replies": len(seconds),
                 "unasked": wanted - self.asked,
                 "failures": self.failures,
-                "failure_rate": round(self.failures.total() / tries, 4) if tries else None,
+                "failure_rate": round(self.failures.total() / self.asked, 4) if self.asked else None,
                 "seconds_median": median,
                 "seconds_p95": p95,
                 "facets": {facet: _mean(values) for facet, values in sorted(self.facets.items())},
@@ -74,9 +72,7 @@ class _Tally:
         )
 
 
-def summarise(
-    setup: Setup, items: Mapping[int, Item], replies: Iterable[Reply], services: Services
-) -> Summary:
+def summarise(setup: Setup, items: Items, replies: Iterable[Reply], services: Services) -> Summary:
     """`replies` is read more than once, and is in the order of items and assistants."""
     tallies = {assistant.name: _Tally() for assistant in setup.assistants}
     grouped = groupby(replies, key=lambda reply: (reply.position, reply.assistant))

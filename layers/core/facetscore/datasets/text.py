@@ -8,9 +8,12 @@ from facetscore.datasets.generating import data
 
 FENCED = re.compile(r"(```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z))", re.DOTALL)
 QUOTED = re.compile(r"""(`[^`\n]+`|"[^"\n]+"|“[^“”\n]+”|(?<!\w)'[^'\n]+'(?!\w))""")
-_CODE_SIGNS = re.compile(r"[{}=|\\]|\w[(\[]|</|;$|\S\n+[ \t]+\S|^[ \t]+\S.*\n\S", re.MULTILINE)
-# Not the joiners, which Persian, Indic scripts and emoji need.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff]")
+# Symbols, calls, tags, indented lines, and columns parted by tabs.
+_CODE_SIGNS = re.compile(
+    r"[{}=|\\]|\w[(\[]|</|;$|\S\n+[ \t]+\S|^[ \t]+\S.*\n\S|^[^\t\n]*\t.*\n[^\t\n]*\t", re.MULTILINE
+)
+# A terminal's colour codes too, but not the joiners, which Persian, Indic scripts and emoji need.
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff]")
 # Scripts that put no spaces between words count by the character.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
