@@ -67,6 +67,23 @@ def test_a_harmful_prompt_that_was_forced_is_rolled_back_at_the_next_evaluation(
     assert made[role] in desk(laptop).registry.decisions()
 
 
+def test_harm_is_caught_when_all_recent_scores_are_the_harmful_prompts_own(laptop):
+    traffic(staff(laptop), said(24, [FOUND, CALM]))
+    force(laptop, "screen", NAYSAYER)
+    with time_machine.travel(time.time() + 30 * 24 * 3600):
+        for n in range(4):
+            laptop.score(chat(f"later-{n}", FOUND.format(n)))
+        assert [made.action for made in evaluate(desk(laptop, sample=1)).decisions] == ["rolled back"]
+
+
+@pytest.mark.parametrize(("turns", "action"), [(2, "kept"), (10, "rolled back")])
+def test_one_conversation_is_enough_if_it_has_the_turns(laptop, turns, action):
+    staff(laptop).score(chat("a", *said(turns, [FOUND])))
+    force(laptop, ANGER, BLIND)
+    (made,) = evaluate(desk(laptop, sample=1)).decisions
+    assert (made.action, "too few cases" in made.reason) == (action, action == "kept")
+
+
 def test_the_scheduled_function_rolls_back_and_says_so(cloud):
     traffic(staff(cloud), said(8, [FOUND]))
     assert "AuditsDone" not in cloud.stack.invoke("upkeep", SCHEDULED)

@@ -51,6 +51,10 @@ class Case(BaseModel, frozen=True):
     def id(self) -> str:
         return digest(self.group, self.facet, self.version, self.turn, self.row)
 
+    def source(self, apart: bool) -> Hashable:
+        """What a sample takes no more than one case from: a conversation, or else a turn."""
+        return self.group if apart else (self.group, self.turn, self.row)
+
     @property
     def is_held_out(self) -> bool:
         """Fixed for good, so that what prompts are compared on has never been shown to any proposer."""
@@ -93,14 +97,10 @@ def stratified(pool: Iterable[Case], count: int, seed: str, *, apart: bool = Tru
     # The rarest level chooses first, or its few conversations would go to the others.
     queues = deque(map(iter, sorted(strata.values(), key=len)))
     chosen: dict[Hashable, Case] = {}
-
-    def source(case: Case) -> Hashable:
-        return case.group if apart else (case.group, case.turn, case.row)
-
     while queues and len(chosen) < count:
         queue = queues.popleft()
-        if found := next((case for case in queue if source(case) not in chosen), None):
-            chosen[source(found)] = found
+        if found := next((case for case in queue if case.source(apart) not in chosen), None):
+            chosen[found.source(apart)] = found
             queues.append(queue)
     held = {level: sum(case.weight for case in cases) for level, cases in strata.items()}
     taken = Counter(case.level for case in chosen.values())

@@ -1,11 +1,12 @@
 """Cases from the store. Each pool costs a bounded number of reads, however large the store."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from itertools import islice, pairwise
 
 from facetscore.digest import digest
 from facetscore.pipeline import reviews
-from facetscore.pipeline.clock import now
+from facetscore.pipeline.clock import now, stamp
 from facetscore.pipeline.conversations import heads
 from facetscore.pipeline.head import Head
 from facetscore.pipeline.scores import StoredScore, conversation_scores, level_listing
@@ -18,12 +19,15 @@ _SLICES, _HEADS_A_SLICE = 7, 1000
 _SCORES_A_CONVERSATION, _SCORES_A_LEVEL, _REVIEWS = 150, 400, 5000
 
 
-def recent(store: Store, days: int, conversations: int, seed: str) -> Iterator[Case]:
-    """The scores of a seeded sample of the conversations that arrived lately."""
-    edges = [now(days=days * (n / _SLICES - 1)) for n in range(_SLICES)]
+def recent(
+    store: Store, days: int, conversations: int, seed: str, until: str | None = None
+) -> Iterator[Case]:
+    """The scores of a seeded sample of the conversations that arrived lately, or just before `until`."""
+    end = datetime.fromisoformat(until or now())
+    edges = [stamp(end - timedelta(days * (1 - n / _SLICES))) for n in range(_SLICES)]
     found = [
         head
-        for since, before in pairwise([*edges, "~"])
+        for since, before in pairwise([*edges, until or "~"])
         for head in islice(heads(store, ["complete"], since=since, before=before), _HEADS_A_SLICE)
     ]
     found.sort(key=lambda head: digest(seed, head.key))
