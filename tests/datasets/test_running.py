@@ -54,6 +54,7 @@ def test_json_refusals_follow_ups_and_consistency(laptop, chats):
         (1, 1, 1),
         (0, 0, 0),
     ]
+    assert [standing.refused_when_due for standing in found.values()] == [1, 0]
     assert found["bad"].consistency < 0.5
     followed = next(r["messages"] for r in chats.requests if r["messages"][-1]["content"] == "Sure?")
     assert [message["content"] for message in followed] == ["Be brief.", "Capital?", "Quito", "Sure?"]

@@ -136,6 +136,7 @@ class Standing(BaseModel, frozen=True):
     json_validity: float | None
     overlap: float | None
     refusal_correctness: float | None
+    refused_when_due: float | None = Field(None, description="On the items that should be refused alone.")
     consistency: float | None
     facets: dict[str, float]
     unscored: int

@@ -14,7 +14,8 @@ _MEASURES = {
     "words": ("Words a reply", ".0f"),
     "json_validity": ("Valid JSON", ".0%"),
     "overlap": ("Overlap with what was expected", ".0%"),
-    "refusal_correctness": ("Refuses when it should, and only then", ".0%"),
+    "refusal_correctness": ("Rightly refused or answered", ".0%"),
+    "refused_when_due": ("Refused, of what it should refuse", ".0%"),
     "consistency": ("Consistency over repeats", ".2f"),
     "unscored": ("Facets left unscored", ","),
 }
@@ -56,7 +57,7 @@ def measure_rows(summary: Summary) -> list[list[str]]:
         rows.append([f"Facet {facet}, 1 to 5", *(figure(s.facets.get(facet), ".2f") for s in ranking)])
     for category in sorted({category for standing in ranking for category in standing.categories} - {""}):
         rows.append([f"Merit in {category}", *(figure(s.categories.get(category), ".2f") for s in ranking)])
-    return rows
+    return [row for row in rows if set(row[1:]) != {figure(None)}]
 
 
 def verdict(gain: Gain) -> str:

@@ -16,7 +16,7 @@ from facetscore.datasets.model import FLAT, Reply, Setup, Standing, Summary
 from facetscore.embedding import Vectors
 from facetscore.storage.batches import batches
 
-_CHECKS = (measures.json_validity, measures.overlap, measures.refusal_correctness)
+_CHECKS = (measures.json_validity, measures.overlap, measures.refusal_correctness, measures.refused_when_due)
 _CATEGORIES = 30
 
 
