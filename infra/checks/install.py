@@ -10,8 +10,8 @@ import requests
 from infra.checks.installed import Installed, NoNetwork, require, run, serving
 from infra.local.template import ROOT
 from tests.support.judge_server import JudgeServer
+from tests.support.servers import SMALL_MODEL
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 EXAMPLE = ROOT / "examples/support-chat.json"
 # Folders of the repository, and where the package keeps them.
 SHIPPED = {"layers/core/facetscore": ".", "facets": "facets"}
@@ -27,7 +27,8 @@ def main(torch: Path) -> None:
         (overrides := folder / "overrides.txt").write_text(f"torch @ {torch.resolve().as_uri()}")
         (wheel,) = folder.glob("dist/*.whl")
         server = {"FACETSCORE_JUDGE": "vllm", "FACETSCORE_JUDGE_URL": judge.url}
-        in_process = {"FACETSCORE_JUDGE_MODEL": MODEL}
+        # On a busy runner, torch's threads spend most of their time waiting for each other.
+        in_process = {"FACETSCORE_JUDGE_MODEL": SMALL_MODEL, "OMP_NUM_THREADS": "1"}
         for source, url in {"wheel": wheel.as_uri(), "git": f"git+{repository.as_uri()}"}.items():
             for extra, settings in {"": server, "[local]": in_process}.items():
                 installed = Installed(folder / f"{source}{extra.strip('[]')}", folder / "models", settings)
@@ -73,8 +74,7 @@ def _score(installed: Installed, options: list[str]) -> None:
     lines = installed.facetscore("score", EXAMPLE, "--no-cache", "--format", "jsonl", *options)
     (installed.folder / "scores.jsonl").write_text(lines, encoding="utf-8")
     scored = [json.loads(line)["status"] == "scored" for line in lines.splitlines()]
-    # So small a model sometimes answers with neither label, which is rightly unscored.
-    require(any(scored) and (all(scored) or bool(options)), f"{sum(scored)} of {len(scored)} were scored")
+    require(set(scored) == {True}, f"{sum(scored)} of {len(scored)} were scored")
 
 
 def _check_without_torch(installed: Installed) -> None:
