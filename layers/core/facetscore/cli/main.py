@@ -1,5 +1,6 @@
 """The `facetscore` entry point."""
 
+import io
 import sys
 
 import typer
@@ -19,6 +20,8 @@ add_commands(app, "facetscore.cli.commands")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except FacetscoreError as error:

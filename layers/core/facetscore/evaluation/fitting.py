@@ -75,7 +75,7 @@ def grading_loss(items: Sequence[Item], margin: Callable[[Item], float], grading
     shares = [
         grading.shares(r.grades, margin(item)) for item in items if (r := item.score.reading) and r.grades
     ]
-    return float(-(labelled * np.log(shares)).sum())
+    return float(-(labelled * np.log(np.maximum(shares, 1e-12))).sum())
 
 
 def fit_grading(items: Sequence[Item], margin: Callable[[Item], float]) -> Grading:

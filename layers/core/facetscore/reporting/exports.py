@@ -23,6 +23,7 @@ COLUMNS = {
     **dict.fromkeys(["anchor", "rationale", "evidence", "evidence_polarity"], "string"),
     **dict.fromkeys(["evidence_start", "evidence_end"], "int64"),
     **dict.fromkeys(["facet_version", "prompt_version", "judge_version", "calibration_version"], "string"),
+    "registry_version": "string",
 }
 
 
