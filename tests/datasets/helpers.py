@@ -58,9 +58,11 @@ def runner_on(world, items=QUIZ, name="quiz", **limits):
 
 def rewrites(judge, rewrite=lambda prompt: prompt + HARDER, same=True):
     """Make the scripted judge rewrite so, and say whether the result asks the same."""
-    read = judge.read
+    read, explain = judge.read, judge.write
 
     def write(prompts, *given, **named):
+        if not prompts or "<given>" not in prompts[0].text:
+            return explain(prompts, *given, **named)
         texts = (re.search("<given>(.*)</given>", prompt.text, re.DOTALL)[1] for prompt in prompts)
         return [f"{rewrite(text)}</request>" for text in texts]
 

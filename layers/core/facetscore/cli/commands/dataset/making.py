@@ -54,7 +54,7 @@ def generate(
         with opened(stack, local) as store:
             items = mining.from_scores(store, services.catalogue, Rule.parse_all(from_scores), count)
         items = categorised(items, services.embedder)
-    elif aim:
+    elif options.ids(aim):
         items = writing.aimed(services, options.ids(aim), count, seed)
     else:
         items = generating.generate(count, seed, list(filter(None, map(tabular.key, category.split(",")))))
