@@ -862,9 +862,15 @@ Resources:
                 Resource: !GetAtt TurnScores.Arn
                 Condition:
                   ForAllValues:StringLike:
-                    dynamodb:LeadingKeys: [conversation#*, upload#*, changed-days]
+                    dynamodb:LeadingKeys: [conversation#*, upload#*, changed-days, datasets, dataset#*]
               - Effect: Allow
-                Action: [dynamodb:BatchGetItem, dynamodb:UpdateItem]
+                Action: [dynamodb:BatchGetItem]
+                Resource: !GetAtt TurnScores.Arn
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: [conversation#*, dataset#*]
+              - Effect: Allow
+                Action: [dynamodb:UpdateItem]
                 Resource: !GetAtt TurnScores.Arn
                 Condition:
                   ForAllValues:StringLike:

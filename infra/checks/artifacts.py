@@ -8,9 +8,13 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
+from facetscore.pipeline.clock import now
 from facetscore.pipeline.conversations import heads
 from facetscore.pipeline.keys import create_key
 from facetscore.pipeline.uploads import upload_status, uploads
+from facetscore.prompts.model import Decision
+from facetscore.prompts.registry import Registry
+from facetscore.scoring.lineup import Version
 from facetscore.web.gateway import http_event
 from infra.checks.builds import is_image, runtime
 from infra.checks.calls import Recorder
@@ -23,7 +27,7 @@ from tests.support.judge_server import JudgeServer
 
 ZIP_MEGABYTES, IMAGE_MEGABYTES = 250, 10_000
 TURNS_A_CONVERSATION = 10
-HEAVY = ("numpy", "onnxruntime", "lancedb", "torch")
+HEAVY = ("numpy", "scipy", "onnxruntime", "lancedb", "torch")
 
 
 def main() -> None:
@@ -69,10 +73,15 @@ def _use(stack: Stack, recorder: Recorder, turns: int) -> list[str]:
     scores = sum(head.scored for head in heads(stack.store) if head.upload)
     print(json.dumps({"turns": turns, "scores": scores, "requests_per_1000_turns": counts}))
 
-    stack.invoke("upkeep", SCHEDULED)
+    # A changed prompt makes upkeep ask the judge, and import all that an audit needs.
+    registry = Registry(stack.store.records)
+    prompt = registry.add(Version(role="grade", text="Choose with care."))
+    about = {"role": prompt.role, "version": prompt.id, "against": prompt.parent, "by": "check", "reason": ""}
+    registry.promote(prompt, Decision(**about, at=now(), action="forced"), automatic=False)
+    is_audited = "AuditsDone" in stack.invoke("upkeep", SCHEDULED)
     ends = [head.status for head in heads(stack.store)]
     ends += [upload_status(stack.store, upload).status for upload in uploads(stack.store)]
-    is_whole = statuses == [202, 200, 200] and ends == ["complete"] * (len(chats) + 3)
+    is_whole = is_audited and statuses == [202, 200, 200] and ends == ["complete"] * (len(chats) + 3)
     return [] if is_whole else [f"the work did not complete ({statuses}, {ends}); see build/lambda/*.log"]
 
 

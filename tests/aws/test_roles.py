@@ -16,6 +16,7 @@ from infra.local.functions import InProcess
 from infra.local.server import moto_server
 from infra.local.stack import SCHEDULED, Stack
 from infra.local.template import Template
+from tests.datasets.helpers import cycled
 from tests.pipeline.worlds import ANGRY, AT_RISK, Cloud, chat, lines
 from tests.prompts.cast import ANGER, BLIND, active, force, staff
 from tests.web.client import Client
@@ -78,6 +79,10 @@ def tour(world):
     assert api.send("POST", "/facets?mode=replace", FACETS).status == 202
     world.drain()
     assert request("GET", score)["explained"]
+    assert api.send("POST", "/datasets/mine", ["Why is the sky blue?"]).status == 201
+    for page in ("/ui/datasets", f"/ui/datasets/quiz/runs/{cycled(world).id}"):
+        assert api.get(page).status == 200
+    assert api.send("DELETE", "/datasets/quiz").status == 200
 
     # A harmful prompt is forced live, used, audited and rolled back.
     world.upload("uploads/angry.jsonl", lines(*(chat(f"angry-{n}", ANGRY) for n in range(7))))
