@@ -39,6 +39,26 @@ def test_work_that_never_moves_ends_failed(laptop):
     assert (head.status, head.error) == ("failed", "it made no progress for five days")
 
 
+def test_an_uploads_turns_are_asked_together_and_one_at_fault_fails_alone(laptop):
+    read, most = laptop.judge.read, [0]
+
+    def reading(prompts, labels):
+        if any("poison" in prompt.text for prompt in prompts):
+            raise ValueError
+        most.append(len({prompt.text for prompt in prompts}))
+        return read(prompts, labels)
+
+    laptop.judge.read = reading
+    laptop.upload("uploads/a.jsonl", lines(*(chat(name, f"{ANGRY} {name}", "Sorry.") for name in "abc")))
+    assert laptop.pipeline.take_in() == len(list(laptop.pipeline.draining())) == max(most) == 6
+    laptop.upload("uploads/b.jsonl", lines(chat("d", "poison"), chat("e", f"{ANGRY} a", "Sorry.")))
+    laptop.drain()
+    a, *_, d, e = laptop.heads()
+    assert (d.status, e.status) == ("failed", "complete")
+    together, alone = ([(s.turn, s.facet, s.distribution) for s in laptop.scores(head)] for head in (a, e))
+    assert together == alone
+
+
 def test_a_judge_that_is_down_leaves_work_pending_and_says_why(laptop):
     laptop.judge.read = failing(JudgeUnavailableError("start it"))
     laptop.upload("uploads/a.jsonl", lines(chat("a", ANGRY)))

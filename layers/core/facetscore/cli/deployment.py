@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from facetscore.cli.progress import tracked
 from facetscore.errors import NotFoundError, SetupError
 
 if TYPE_CHECKING:
@@ -43,6 +44,13 @@ class Deployment:
         raise NotFoundError(
             f"nothing is known as {name!r}; give a key from `facetscore status`, or an id with --source"
         )
+
+
+def work_off(local: "LocalPipeline") -> None:
+    """Do all that is queued on this machine, showing progress."""
+    waiting = local.take_in()
+    for _ in tracked(local.draining(), waiting, "turns"):
+        pass
 
 
 @contextmanager

@@ -1,16 +1,17 @@
 """The pipeline on one machine: a folder, SQLite, and queues that this process works through."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from facetscore.bootstrap import Services
 from facetscore.pipeline.context import Pipeline, PipelineSettings
 from facetscore.pipeline.conversations import heads
 from facetscore.pipeline.ingest import ingest_batch, ingest_file
-from facetscore.pipeline.jobs import BatchJob, FileJob, Job, RouteJob, parse_job
+from facetscore.pipeline.jobs import BatchJob, FileJob, Job, RouteJob, ScoreJob, parse_job
 from facetscore.pipeline.logs import describe
 from facetscore.pipeline.route import route
-from facetscore.pipeline.score import JUDGE_TROUBLE, score
+from facetscore.pipeline.score import JUDGE_TROUBLE, Answer, answer_together, score
 from facetscore.pipeline.store import QueueName, Store
 from facetscore.pipeline.upkeep import bury, queue_file, requeue
 from facetscore.pipeline.uploads import upload_status, uploads
@@ -53,10 +54,37 @@ class LocalPipeline(Pipeline):
     def notice(self, file: FileJob) -> None:
         queue_file(self.store, file)
 
-    def drain(self) -> None:
-        """Work until the queues are empty. Trouble with the judge is raised, and its work stays queued."""
-        while self.step():
+    def take_in(self) -> int:
+        """Read the queued files. Returns how many turns wait to be scored."""
+        while self.step(("catalogues", "uploads")):
             pass
+        return sum(head.turns - len(self.store.turns_done(head)) for head in heads(self.store, ["pending"]))
+
+    def drain(self) -> None:
+        for _ in self.draining():
+            pass
+
+    def draining(self) -> Iterator[ScoreJob]:
+        """Work until the queues are empty, yielding once for each turn of an upload that is scored.
+
+        Trouble with the judge is raised, and its work stays queued.
+        """
+        queue, size = self._queues["score"], self.services.batch_size
+        others = [name for name in _PRIORITY if name != "score"]
+        while True:
+            while queue.depth() < size and self.step(others):
+                pass
+            if not (bodies := list(islice(iter(queue.take, None), size))):
+                return
+            jobs = list(map(parse_job, bodies))
+            try:
+                ready = self._answers(jobs)
+                for job in jobs:
+                    self._try(job, ready.get(job))
+            except JUDGE_TROUBLE:
+                queue.send(bodies, "")
+                raise
+            yield from (job for job in jobs if isinstance(job, ScoreJob) and not job.part)
 
     def step(self, names: Sequence[QueueName] = _PRIORITY) -> bool:
         """Do one job, if there is one."""
@@ -70,17 +98,25 @@ class LocalPipeline(Pipeline):
                 return True
         return False
 
-    def _try(self, job: Job) -> None:
+    def _answers(self, jobs: Sequence[Job]) -> dict[Job, Answer]:
+        try:
+            return answer_together(self, jobs)
+        except JUDGE_TROUBLE:
+            raise
+        except Exception:
+            return {}  # Each job then asks alone, so that only the one at fault fails.
+
+    def _try(self, job: Job, ready: Answer | None = None) -> None:
         for _ in range(TRIES):
             try:
-                return self._do(job)
+                return self._do(job, ready)
             except JUDGE_TROUBLE:
                 raise
             except Exception as error:
                 logging.getLogger(__name__).error("%s job failed: %s", job.kind, describe(error))
         bury(self.store, job)
 
-    def _do(self, job: Job) -> None:
+    def _do(self, job: Job, ready: Answer | None) -> None:
         match job:
             case FileJob():
                 ingest_file(self, job)
@@ -89,4 +125,4 @@ class LocalPipeline(Pipeline):
             case RouteJob():
                 route(self, job)
             case _:
-                score(self, job)
+                score(self, job, ready)

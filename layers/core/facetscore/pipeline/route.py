@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from facetscore.conversations.model import Turn
+from facetscore.conversations.model import Role
 from facetscore.digest import digest
 from facetscore.pipeline.context import Pipeline
 from facetscore.pipeline.head import Head
 from facetscore.pipeline.jobs import RouteJob, ScoreJob, SettleJob
+from facetscore.routing.plan import Plan
 
 
 def route(pipeline: Pipeline, job: RouteJob) -> int:
@@ -18,22 +19,26 @@ def route(pipeline: Pipeline, job: RouteJob) -> int:
     waiting = sorted(set(range(job.start, job.stop)) - store.turns_done(head))
     if waiting:
         turns = store.conversation(head).turns
-        store.send_for(
-            head, "score", (part for at in waiting for part in _jobs(pipeline, head, at, turns[at]))
+        router = pipeline.catalogues.router(head.catalogue)
+        plans = router.plans([turns[at] for at in waiting], top_k=pipeline.services.settings.top_k)
+        jobs = (
+            job
+            for at, plan in zip(waiting, plans, strict=True)
+            for job in _jobs(pipeline, head, at, turns[at].role, plan)
         )
+        store.send_for(head, "score", jobs)
     elif not head.settled:
         store.send_for(head, "score", [SettleJob(key=head.key, version=head.version)])
     return len(waiting)
 
 
-def _jobs(pipeline: Pipeline, head: Head, index: int, turn: Turn) -> Iterator[ScoreJob]:
+def _jobs(pipeline: Pipeline, head: Head, index: int, role: Role, plan: Plan) -> Iterator[ScoreJob]:
     router = pipeline.catalogues.router(head.catalogue)
-    plan = router.plan(turn, top_k=pipeline.services.settings.top_k)
     # An alert cannot fire on a facet that was not asked.
     if pipeline.rules:
         facets = pipeline.catalogues.get(head.catalogue).by_id
         watched = [facets[rule.facet] for rule in pipeline.rules if rule.facet in facets]
-        plan = plan.also_asking([facet.id for facet in watched if facet.speaker in (turn.role, "both")])
+        plan = plan.also_asking([facet.id for facet in watched if facet.speaker in (role, "both")])
     parts = plan.split(pipeline.settings.jobs_per_message) or [plan]
     whole = digest(router.index.version, plan.model_dump_json(), len(parts))
     for number, part in enumerate(parts):

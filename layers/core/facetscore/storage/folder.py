@@ -3,7 +3,7 @@
 import io
 import os
 import shutil
-import tempfile
+import uuid
 from pathlib import Path
 from typing import IO, BinaryIO
 
@@ -19,15 +19,16 @@ class FolderBlobs:
     def put(self, key: str, data: bytes | IO[bytes], *, if_absent: bool = False) -> str | None:
         path = self._path(key)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self._partial) as folder:
-            draft = Path(folder) / "draft"
+        draft = self._partial / uuid.uuid4().hex
+        try:
             with draft.open("wb") as out:
                 shutil.copyfileobj(io.BytesIO(data) if isinstance(data, bytes) else data, out)
             version = _version(draft)
-            try:
-                (os.link if if_absent else os.replace)(draft, path)
-            except FileExistsError:
-                return None
+            (os.link if if_absent else os.replace)(draft, path)
+        except FileExistsError:
+            return None
+        finally:
+            draft.unlink(missing_ok=True)
         return version
 
     def open(self, key: str, version: str | None = None) -> BinaryIO:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from facetscore.cli.deployment import DEFAULT_STACK, Local, Source, Stack, deployment
+from facetscore.cli.deployment import DEFAULT_STACK, Local, Source, Stack, deployment, work_off
 from facetscore.cli.options import Json
 from facetscore.cli.statuses import conversation_lines, upload_lines
 
@@ -60,4 +60,4 @@ def redrive(stack: Stack = DEFAULT_STACK, local: Local = False) -> None:
         typer.echo(f"queued again: {conversations:,} conversations, {files:,} files")
         if target.local:
             target.local.resume()
-            target.local.drain()
+            work_off(target.local)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from facetscore.cli.deployment import DEFAULT_STACK, Local, Stack, deployment
+from facetscore.cli.deployment import DEFAULT_STACK, Local, Stack, deployment, work_off
 from facetscore.cli.statuses import upload_lines
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def upload(
     stack: Stack = DEFAULT_STACK,
     local: Local = False,
 ) -> None:
-    """Put files in a stack's bucket to be scored."""
+    """Have files scored and stored, by a stack or with --local on this machine."""
     from facetscore.pipeline.upkeep import queue_file
     from facetscore.pipeline.uploading import destinations, put_file
 
@@ -46,7 +46,7 @@ def upload(
             target.local.resume()
             for job in jobs:
                 queue_file(target.store, job)
-            target.local.drain()
+            work_off(target.local)
         if (wait or local) and False in [_report(target.store, job) for job in jobs]:
             raise typer.Exit(1)
 
