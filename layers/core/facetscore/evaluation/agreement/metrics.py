@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from scipy.stats import rankdata
 
 Floats = NDArray[np.float64]
 
@@ -31,8 +30,15 @@ def spearman(truth: Floats, predicted: Floats, weight: Floats) -> float | None:
     kept = weight > 0
     if len(set(truth[kept])) < 2 or len(set(predicted[kept])) < 2:
         return None
-    spread = np.cov(rankdata(truth[kept]), rankdata(predicted[kept]), aweights=weight[kept])
+    spread = np.cov(_ranks(truth[kept]), _ranks(predicted[kept]), aweights=weight[kept])
     return float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]))
+
+
+def _ranks(values: Floats) -> Floats:
+    """Ties share their mean rank. scipy.stats has this, but takes longer to import than most studies run."""
+    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (counts.cumsum() - (counts - 1) / 2)[place]
+    return ranks
 
 
 def reliability(truth: Floats, predicted: Floats, weight: Floats) -> list[Bin]:
