@@ -29,6 +29,15 @@ def test_the_queue_puts_severe_first_keeps_places_for_the_rest_and_can_be_emptie
     assert len(seen) == len(set(seen)) == len(local.all("/reviews?limit=7", "reviews"))
 
 
+def test_a_picked_score_stands_only_for_itself_though_it_was_drawn(local, laptop, monkeypatch):
+    monkeypatch.setattr(triage, "RANDOM_SHARE", 0.5)
+    laptop.score(chat("a", "Hello", "Hi", "Bye"))
+    drawn = next(item for item in local.get("/reviews/queue").json["queue"] if item["lane"] == "random")
+    review = local.send("PUT", f"{path(drawn['score'])}/review", {"score": 2, "picked": True}).json
+    assert review["weight"] == 1
+    assert drawn not in local.get("/reviews/queue").json["queue"]
+
+
 def test_a_review_stands_beside_the_score_and_goes_with_the_conversation(client, world):
     key = world.score(chat("a", AT_RISK)).key
     score = f"/conversations/{key}/scores/0/self-harm"

@@ -49,7 +49,9 @@ class Queued(BaseModel, frozen=True):
     score: StoredScore
 
 
-def save_review(store: Store, judged: StoredScore, level: int, reviewer: str) -> Review:
+def save_review(
+    store: Store, judged: StoredScore, level: int, reviewer: str, *, picked: bool = False
+) -> Review:
     """A later review of the same score replaces this one."""
     lane = triage.lane_of(judged, judged.key)
     review = Review(
@@ -59,7 +61,7 @@ def save_review(store: Store, judged: StoredScore, level: int, reviewer: str) ->
         reviewer=reviewer,
         at=now(),
         lane=lane,
-        weight=triage.weight(lane),
+        weight=triage.weight(None if picked else lane),
     )
     group, name = _address(judged)
     records = [Record(group, name, review.model_dump(), LISTING, f"{review.at}#{judged.key}")]

@@ -37,6 +37,7 @@ class Verdict(BaseModel, extra="forbid", strict=True):
     version: int | None = Field(
         None, ge=1, le=999_999, description="The one you read; by default the latest."
     )
+    picked: bool = Field(False, description="You chose it yourself, so it weighs 1 even if it was queued.")
 
 
 class ReviewPage(BaseModel):
@@ -88,7 +89,8 @@ def add_routes(app: Resolver, pipeline: Pipeline) -> None:
     @app.put(f"{SCORE}/review", summary="Accept or correct a score", description="The judge's score stays.")
     def review(key: str, turn: TurnIndex, facet: str, verdict: Verdict) -> Review:
         judged = one_score(store, key, turn, facet, verdict.version)
-        return save_review(store, judged, verdict.score, app.caller.name if app.caller else "")
+        reviewer = app.caller.name if app.caller else ""
+        return save_review(store, judged, verdict.score, reviewer, picked=verdict.picked)
 
     @app.get("/reviews", summary="List reviews")
     def list_reviews(paging: Annotated[Paging, Query()]) -> ReviewPage:

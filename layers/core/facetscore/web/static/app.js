@@ -123,11 +123,12 @@ function review(button) {
   const levels = button.parentElement;
   if (levels.ariaBusy) return;
   levels.ariaBusy = "true";
-  const verdict = { score: Number(button.dataset.level), version: Number(levels.dataset.version) };
+  const picked = !card.closest("#queue");
+  const verdict = { score: Number(button.dataset.level), version: Number(levels.dataset.version), picked };
   report(card, "Saving…", async () => {
     await api("PUT", levels.dataset.review, JSON.stringify(verdict));
     for (const level of levels.children) level.ariaPressed = String(level === button);
-    await (card.closest("#queue") ? move(card, 1) : Promise.all([reload(card), refresh()]));
+    await (picked ? Promise.all([reload(card), refresh()]) : move(card, 1));
     return "Saved.";
   }).finally(() => (levels.ariaBusy = null));
 }
