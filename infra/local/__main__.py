@@ -32,6 +32,8 @@ In another terminal:
     -d '{{"id": "hello", "messages": [{{"role": "user", "content": "Thanks, that fixed it!"}}]}}'
   facetscore status
   facetscore results hello
+
+The pages are at {api_url}. Sign in with the key that `echo $FACETSCORE_API_KEY` prints there.
 """
 
 
@@ -47,9 +49,11 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     with moto_server(arguments.port) as endpoint, contextlib.suppress(KeyboardInterrupt):
-        api = gateway(
-            lambda event: stack.invoke("api", event), "127.0.0.1", arguments.port and arguments.port + 1
-        )
+        api_port = arguments.port and arguments.port + 1
+        try:
+            api = gateway(lambda event: stack.invoke("api", event), "127.0.0.1", api_port)
+        except OSError as error:
+            sys.exit(f"error: the API needs port {api_port}: {error.strerror}; try `make stack PORT=N`")
         api_url = f"http://127.0.0.1:{api.server_port}"
         stack: Stack = Stack(template, overrides, api_url=api_url)
         threading.Thread(target=api.serve_forever, daemon=True).start()
@@ -61,7 +65,8 @@ def main() -> None:
             "FACETSCORE_API_KEY": key,
         }
         _write_env(arguments.env_file, variables)
-        print(USAGE.format(judge=overrides["FACETSCORE_JUDGE"], env_file=arguments.env_file), flush=True)
+        judge = overrides["FACETSCORE_JUDGE"]
+        print(USAGE.format(judge=judge, env_file=arguments.env_file, api_url=api_url), flush=True)
         while True:
             time.sleep(SWEEP_SECONDS)
             stack.invoke("upkeep", SCHEDULED)

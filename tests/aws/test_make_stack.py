@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 
@@ -32,3 +33,13 @@ def test_the_running_stack_agrees_with_the_cli(few_facets, tmp_path):
     assert report["scores"] > 20
     assert (report["only_in_table"], report["only_from_cli"], report["largest_difference"]) == ([], [], 0)
     assert stack.returncode == 0
+
+
+def test_a_taken_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        command = [sys.executable, "-m", "infra.local", "--port", str(port - 1)]
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1
+    assert "in use" in done.stderr
+    assert "Traceback" not in done.stderr

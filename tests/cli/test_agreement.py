@@ -93,4 +93,7 @@ def test_calibration_is_adopted_once_and_applies_to_stored_scores_without_the_ju
 
 
 def test_a_few_labels_change_nothing(cli, labelled):
-    assert "too few labels" in cli("calibrate", labelled, "--sample", 20).stdout
+    result = cli("calibrate", labelled, "--sample", 20)
+    assert "too few labels" in result.stdout
+    assert "needs 25 labels" in result.stderr
+    assert "not all alike" in cli("eval", "agreement", labelled, "--sample", 1).stderr

@@ -26,11 +26,14 @@ def blocks(language):
 def readers_files(folder):
     """What the README takes a reader to have."""
     chats = (ROOT / "examples/conversations.jsonl").read_bytes().splitlines(keepends=True)
-    labels = (ROOT / "layers/core/facetscore/evaluation/data/golden.jsonl").read_bytes().splitlines(True)
     (folder / "chats.jsonl").write_bytes(b"".join(chats[:2]))
-    (folder / "labels.jsonl").write_bytes(b"".join(labels[:60]))
-    (folder / "mine.csv").write_text("Stage fright\n")
     (folder / "examples").symlink_to(ROOT / "examples")
+
+
+def review_a_score(url):
+    score = requests.get(f"{url}/scores?facet=toxicity", timeout=60).json()["scores"][0]
+    path = "/conversations/{key}/scores/{turn}/{facet}/review".format(**score)
+    assert requests.put(url + path, json={"score": 2}, timeout=60).ok
 
 
 def test_the_readmes_commands_run(server, tmp_path):
@@ -58,6 +61,9 @@ def test_the_readmes_commands_run(server, tmp_path):
         elif words[:2] == ["facetscore", "serve"]:
             with serving(words, tmp_path, environment) as url:
                 assert requests.get(url, timeout=60).ok
+                review_a_score(url)
+        elif words[0] == "export":
+            environment.update([words[1].split("=")])
         elif words[0] not in NOT_RUN:
             run("bash", "-eo", "pipefail", "-c", line)
     for code in blocks("python"):

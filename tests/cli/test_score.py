@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pandas
 import pytest
@@ -40,6 +41,21 @@ def test_the_table_shows_bars_and_quotes_and_keeps_text_as_text(cli, chat):
     assert "“Such anger!" in shown
     assert "[bold]Where[/bold]" in shown
     assert "\x1b" not in shown
+
+
+def test_an_added_facet_that_routing_passes_over_is_named_and_can_be_asked_by_name(cli, chat, tmp_path):
+    (mine := tmp_path / "mine.csv").write_text("name,priority\nStage fright,\nCold feet,pinned\n")
+    options = (chat, "--add-facets", mine, "--top-k", 0, "--format", "jsonl")
+    assert "no turn for stage-fright;" in cli("score", *options).stderr
+    result = cli("score", *options, "--only", "Stage Fright, anger joy,")
+    assert {score["facet"] for score in lines(result)} == {"stage-fright", "anger", "joy"}
+    assert "no turn" not in result.stderr
+    assert "no facet 'stage nerves'" in str(cli("score", *options, "--only", "Stage nerves").exception)
+
+
+def test_the_usual_flags_give_help_and_the_version(cli):
+    assert cli("score", "-h").stdout == cli("score", "--help").stdout
+    assert cli("--version").stdout.split() == ["facetscore", version("facetscore")]
 
 
 def test_a_bad_line_loses_nothing_else_and_fails_the_run(cli, chat):

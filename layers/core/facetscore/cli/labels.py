@@ -47,7 +47,8 @@ def selection(part: Part, sample: Sample, positives: Positives, only: Only, alia
 
 def collect(study: "Study") -> "list[Item]":
     if study.skipped:
-        print(f"skipped, as no facet has their name (see --map): {', '.join(study.skipped)}", file=sys.stderr)
+        names = ", ".join(study.skipped)
+        print(f"skipped, as no facet has their name (see --map and --add-facets): {names}", file=sys.stderr)
     return list(tracked(study.items(), len(study.cases), "labels"))
 
 

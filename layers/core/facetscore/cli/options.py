@@ -7,6 +7,7 @@ import typer
 
 if TYPE_CHECKING:
     from facetscore.bootstrap import Services
+    from facetscore.catalogue.model import Catalogue
 
 # The exit status when a rule or threshold fails, as against 1 for an error.
 CHECK_FAILED = 3
@@ -39,3 +40,19 @@ def services(*, no_cache: bool = False, **flags: Any) -> "Services":
 def ids(text: str) -> tuple[str, ...]:
     """The facet ids in a comma-separated option."""
     return tuple(text.lower().replace(",", " ").split())
+
+
+def facet_ids(text: str, catalogue: "Catalogue") -> tuple[str, ...]:
+    """As `ids`, but a facet may also be given by its name, such as `Stage fright`."""
+    from facetscore.catalogue.names import slug
+
+    parts = [part.strip().casefold() for part in text.split(",") if part.strip()]
+    if all(part in catalogue.by_id for part in parts):
+        return tuple(parts)
+    named = {facet.name.casefold(): facet.id for facet in catalogue.facets}
+    found: list[str] = []
+    for part in parts:
+        known = next(filter(catalogue.by_id.__contains__, (part, named.get(part, ""), slug(part))), None)
+        # Ids with spaces between them, or else one unknown name, to be refused whole.
+        found += [known] if known else ids(part) if ids(part)[0] in catalogue.by_id else [part]
+    return tuple(found)

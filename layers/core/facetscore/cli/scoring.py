@@ -8,17 +8,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Literal
 
+from facetscore.catalogue.builtin import builtin_rows
 from facetscore.cli.progress import tracked
 from facetscore.conversations.model import Conversation
 from facetscore.reporting.exports import Format, write_scores
 from facetscore.reporting.rules import Rule
 from facetscore.run import Run, ScoredTurn
 
+_NAMED = 5
+
 
 class Tally:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
         self.turns = self.scores = self.unscored = 0
+        self.facets: set[str] = set()
         self.failures: Counter[Rule] = Counter()
         self.first_failure: dict[Rule, str] = {}
         self._start = time.monotonic()
@@ -28,6 +32,7 @@ class Tally:
             self.turns += 1
             self.scores += len(turn.scores)
             for score in turn.scores:
+                self.facets.add(score.facet)
                 self.unscored += score.status == "unscored"
                 for rule in self.rules:
                     if rule.fails(score):
@@ -46,6 +51,18 @@ class Tally:
             for rule, n in self.failures.items()
         ]
         return "\n".join(lines)
+
+
+def never_asked(run: Run, tally: Tally) -> Iterator[str]:
+    """Routing may pass over a facet that was just added, which looks as if it had been ignored."""
+    if run.services.settings.add_facets and not run.only:
+        missed = sorted(run.services.catalogue.by_id.keys() - builtin_rows().keys() - tally.facets)
+        more = f" and {len(missed) - _NAMED:,} more" if len(missed) > _NAMED else ""
+        if missed:
+            yield (
+                f"routing chose no turn for {', '.join(missed[:_NAMED])}{more}; to ask every turn, "
+                f"use `--only {missed[0]}`, or `pinned` in a `priority` column"
+            )
 
 
 def score_and_write(

@@ -64,6 +64,13 @@ def calibrate(
     elif decisions:
         rows = [[d.curve, d.items, d.before, d.after, d.outcome] for d in decisions]
         labels.print_table(["curve", "items", "held-out loss before", "after", "outcome"], rows)
+    if not saved and any(decision.before is None for decision in decisions):
+        print(
+            f"a facet needs {calibrating.FEWEST_ITEMS} labels that are not all alike, from several "
+            f"conversations, and {calibrating.FEWEST_OF_A_CLASS} of each if they are yes or no; "
+            "to review more of one facet, name it on the Explore page of `facetscore serve`",
+            file=sys.stderr,
+        )
     print(
         f"now using {saved}" if saved else "nothing won, so the calibration stays as it was", file=sys.stderr
     )

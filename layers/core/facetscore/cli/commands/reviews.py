@@ -29,7 +29,7 @@ def export(
     with deployment(stack, local) as target:
         rows = labelled_rows(target.store)
         if not (first := next(rows, None)):
-            raise InputError("there are no reviews yet; make some on the review page")
+            raise InputError("there are no reviews yet; make some on the Review page of `facetscore serve`")
         try:
             with file.open("w", encoding="utf-8") as out:
                 for row in chain([first], rows):
@@ -39,4 +39,4 @@ def export(
             file.with_suffix(".meta.json").write_text(json.dumps({"labels": labels}))
         except OSError as error:
             raise InputError(f"{file}: {error.strerror}") from None
-    typer.echo(f"wrote {file}; next, `facetscore eval agreement {file}`", err=True)
+    typer.echo(f"wrote {file}; next, `facetscore eval agreement {file}` or `calibrate {file}`", err=True)

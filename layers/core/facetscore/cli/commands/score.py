@@ -40,7 +40,7 @@ def score(
     columns: reading.Columns = None,
 ) -> None:
     """Score each turn of the conversations in some files."""
-    from facetscore.cli.scoring import score_and_write
+    from facetscore.cli.scoring import never_asked, score_and_write
     from facetscore.estimate import estimate
     from facetscore.reporting.rules import Rule
     from facetscore.run import Run
@@ -60,7 +60,8 @@ def score(
         columns=columns,
     )
     rules = Rule.parse_all(",".join(fail_if or ()))
-    run = Run(services, only=options.ids(only), also=tuple(rule.facet for rule in rules), turns=turns)
+    asked = options.facet_ids(only, services.catalogue)
+    run = Run(services, only=asked, also=tuple(rule.facet for rule in rules), turns=turns)
     inputs = reading.Inputs(files, services.settings)
     if dry_run:
         cost = estimate(run, inputs)
@@ -68,7 +69,7 @@ def score(
         return inputs.finish()
     tally = score_and_write(run, inputs, format, rules)
     if tally.turns:
-        print(tally, file=sys.stderr)
+        print(tally, *never_asked(run, tally), sep="\n", file=sys.stderr)
     inputs.finish()
     if tally.failures:
         raise typer.Exit(options.CHECK_FAILED)

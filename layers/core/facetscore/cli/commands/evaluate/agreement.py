@@ -73,6 +73,10 @@ def agreement(
             for r in summary.labels
         ]
         labels.print_table(["label", *columns, "unscored"], rows)
+        if "value" not in columns:
+            print(
+                "no agreement can be measured: a facet needs labels that are not all alike", file=sys.stderr
+            )
     if out:
         write_report(out, summary, items, study.sets)
     failures = {minimum: minimum.failure(summary.labels) for minimum in thresholds}
