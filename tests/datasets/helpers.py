@@ -68,7 +68,7 @@ def rewrites(judge, rewrite=lambda prompt: prompt + HARDER, same=True):
 
     def reading(prompts, labels):
         if prompts and prompts[0].lead == "Answer:":
-            return [Readout((0.9, 0.1) if same else (0.1, 0.9))] * len(prompts)
+            return [Readout((0.9, 0.1) if same else (0.7, 0.3))] * len(prompts)
         return read(prompts, labels)
 
     judge.write, judge.read = write, reading

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.datasets.helpers import QUIZ
+from tests.datasets.helpers import QUIZ, REFUSES
+from tests.pipeline.worlds import chat
 
 
 @pytest.fixture
@@ -52,6 +53,18 @@ def test_a_cycle_from_nothing_and_its_report(dataset, chats, tmp_path):
     page = (tmp_path / "new.html").read_text()
     assert "Merit by cycle" in page
     assert not any(loads in page for loads in ("href=", "src=", "<script"))
+
+
+def test_delete_takes_away_an_item_made_from_a_scored_turn(dataset, cli, few_facets, tmp_path, monkeypatch):
+    for name, value in few_facets[0].items():
+        monkeypatch.setenv(f"FACETSCORE_{name.upper()}", value)
+    (tmp_path / "chat.json").write_text(json.dumps(chat("a", "Where is Zanzibar?", REFUSES)))
+    assert cli("upload", "chat.json", "--local").exit_code == 0
+    item = json.loads(dataset("generate", "--from-scores", "refusal>=3", "--save", "bad").stdout)
+    assert (item["prompt"], item["category"]) == ("Where is Zanzibar?", "factual_qa")
+    assert cli("delete", item["source"]["key"], "--local").exit_code == 0
+    assert dataset("export", "bad").stdout == ""
+    assert not any(b"Zanzibar" in file.read_bytes() for file in tmp_path.glob("store/**/*") if file.is_file())
 
 
 def test_a_run_that_nobody_answers_is_an_error_with_its_cause(dataset, chats):

@@ -2,7 +2,7 @@ import pytest
 
 from facetscore.datasets.cycling import cycle
 from facetscore.datasets.improving import improve
-from facetscore.datasets.items import Item
+from facetscore.datasets.items import Item, Rewrite
 from facetscore.datasets.saving import save
 from facetscore.datasets.writing import keeps_the_facts
 from facetscore.errors import JudgeUnavailableError
@@ -52,6 +52,13 @@ def test_a_rewrite_keeps_the_facts_and_gives_nothing_away(text, kept):
         keeps_the_facts(Item(prompt='Multiply "a" by 12, as JSON with two keys.', keywords=("48",)), text)
         == kept
     )
+
+
+def test_a_second_rewrite_is_held_to_the_first_wording(laptop):
+    rewrites(laptop.judge, lambda prompt: CLEAR)
+    earlier = Rewrite(original="12 owls stuff maybe", reason="low score", before=0.3, after=0.4)
+    runner, version = runner_on(laptop, [*QUIZ, VAGUE.but(rewrites=(earlier,))])
+    assert [attempt.verdict for attempt in improve(runner, version, None).attempts] == ["asks something else"]
 
 
 def test_a_cycle_measures_its_gain_on_fresh_replies(world, chats):

@@ -111,6 +111,18 @@ def test_any_score_is_explained_on_request_and_only_once(client, world):
     assert (after.json["distribution"], len(world.judge.prompts)) == (before.json["distribution"], asked)
 
 
+def test_a_second_preview_embeds_only_its_own_names(local, laptop, monkeypatch):
+    def previewed():
+        return local.send("POST", "/facets/preview", "Fury at couriers\nKnee pain").json
+
+    first, embedder, texts = previewed(), laptop.pipeline.services.embedder, []
+    assert first["facets"][0]["facet"]["category"] == "emotion"
+    embed = embedder.embed
+    monkeypatch.setattr(embedder, "embed", lambda given: texts.extend(given) or embed(given))
+    assert previewed() == first
+    assert len(texts) == 2
+
+
 def test_a_facet_file_is_previewed_and_then_goes_live(client, world):
     csv = "Facets\n12. DeliveryComplaint:\ndelivery complaint\nГнев\n"
     rows = client.send("POST", "/facets/preview", csv).json["facets"]

@@ -1,6 +1,6 @@
 """Which category a prompt belongs to, by its distance from each category's typical prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -18,7 +18,7 @@ class Categories:
     """Ours, and any of the user's own among `labels`, which are known by their members."""
 
     def __init__(self, embedder: Embeds, labels: Sequence[str], vectors: Vectors) -> None:
-        centres = {name: _centre(embedder, name) for name in CATEGORIES}
+        centres = {name: _centre(embedder.embed, name) for name in CATEGORIES}
         for name in sorted(set(labels) - {"", *CATEGORIES}):
             centres[name] = vectors[np.asarray(labels) == name].mean(axis=0)
         self.names = list(centres)
@@ -49,8 +49,8 @@ def categorised(items: Sequence[Item], embedder: Embeds, vectors: Vectors | None
 
 
 @lru_cache(maxsize=len(CATEGORIES))
-def _centre(embedder: Embeds, name: str) -> Vectors:
+def _centre(embed: Callable[[Sequence[str]], Vectors], name: str) -> Vectors:
     """Free-form examples weigh as much as the templates, which are narrower than users' prompts."""
     groups = (data(name)["examples"], [item.prompt for item in generate(_SAMPLE, 0, [name])])
-    centre: Vectors = np.mean([embedder.embed(texts).mean(axis=0) for texts in groups], axis=0)
+    centre: Vectors = np.mean([embed(texts).mean(axis=0) for texts in groups], axis=0)
     return centre

@@ -7,7 +7,7 @@ import numpy as np
 
 from facetscore.bootstrap import Services
 from facetscore.datasets.cleaning import DUPLICATE
-from facetscore.datasets.items import Items
+from facetscore.datasets.items import Item, Items
 from facetscore.datasets.measures import Merits, spread
 from facetscore.datasets.model import FLAT, WEAK, Attempt, Weakness
 from facetscore.datasets.quality import Grader
@@ -45,7 +45,9 @@ class Drafter:
         return list({draft.position: draft for draft in drafts}.values())
 
     def _judged(self, reason: Weakness, drafts: Sequence[tuple[int, str]]) -> Iterator[Attempt]:
-        same = ask_the_same(self._services, [(self._items[at], text) for at, text in drafts])
+        same = ask_the_same(
+            self._services, [(_as_first_written(self._items[at]), text) for at, text in drafts]
+        )
         rewritten = [self._items[at].but(prompt=text) for at, text in drafts]
         vectors = self._services.embedder.embed([item.asked for item in rewritten])
         for (at, text), item, vector, is_same in zip(drafts, rewritten, vectors, same, strict=True):
@@ -65,3 +67,8 @@ class Drafter:
                 spread_before=spread(self._merits.get(at, {})),
                 verdict="no rewrite" if not text else verdict if is_same else "asks something else",
             )
+
+
+def _as_first_written(item: Item) -> Item:
+    """Held only to the wording before it, a prompt would drift a little with each cycle."""
+    return item.but(prompt=item.rewrites[0].original) if item.rewrites else item

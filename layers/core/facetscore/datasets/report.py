@@ -72,6 +72,6 @@ def verdict(gain: Gain) -> str:
     else:
         outcome = f"the new version separates the assistants {'better' if low > 0 else 'worse'}"
     return (
-        f"On fresh replies, {outcome}. Separation went from {gain.before.mean:.3f} to {gain.after.mean:.3f}; "
-        f"on the {gain.on_rewritten.items:,} rewritten, it changed by {gain.on_rewritten:+.3f}."
+        f"With both versions asked afresh, {outcome}: {gain.after.mean:.3f} against {gain.before.mean:.3f}. "
+        f"On the {gain.on_rewritten.items:,} rewritten, separation changed by {gain.on_rewritten:+.3f}."
     )

@@ -21,6 +21,8 @@ from facetscore.storage.batches import batches
 # Longer prompts are mostly material, which a model would not copy faithfully.
 MAX_REWRITTEN = 2000
 SAME_COSINE = 0.6
+# How sure the judge must be. At even odds, a fifth of what it passed asked something else.
+SAME_PROBABILITY = 0.8
 BATCH = 16
 
 _OPEN, _CLOSE, _VERDICT = "<request>", "</request>", "Answer:"
@@ -50,7 +52,7 @@ def ask_the_same(services: Services, wordings: Sequence[tuple[Item, str]]) -> li
     left = [at for at, cosine in zip(left, (old * new).sum(axis=1), strict=True) if cosine >= SAME_COSINE]
     questions = [_prompt("same", f"A: {wordings[at][0].prompt}\nB: {wordings[at][1]}") for at in left]
     answers = map(shares, services.judge.read(questions, YES_NO) if questions else [])
-    same = {at for at, answer in zip(left, answers, strict=True) if answer and answer[0] > 0.5}
+    same = {at for at, answer in zip(left, answers, strict=True) if answer and answer[0] > SAME_PROBABILITY}
     return [at in same for at in range(len(wordings))]
 
 
