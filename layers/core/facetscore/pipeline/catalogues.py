@@ -1,6 +1,6 @@
 """Which catalogue is live. Every version is kept as JSON, so the scorer needs no index to read it."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, BinaryIO
 
 from facetscore.bootstrap import Services
@@ -10,6 +10,7 @@ from facetscore.storage.lineups import Lineups
 from facetscore.storage.ports import Record
 
 if TYPE_CHECKING:
+    from facetscore.embedding import Embeds
     from facetscore.routing.router import Router
 
 _LIVE = ("catalogue", "live")
@@ -34,6 +35,13 @@ class Catalogues:
     def current(self) -> Catalogue:
         """As it is asked, with the active wording of each facet."""
         return self._asked(self.live(), self._lineups.live())
+
+    @cached_property
+    def preview_embedder(self) -> "Embeds":
+        """Not the index's own, which would store the text of facets that were only tried."""
+        from facetscore.catalogue.inference import Remembering
+
+        return Remembering(self._services.embedder)
 
     def publish(self, csv: BinaryIO, name: str, *, extend: bool, order: str) -> Catalogue:
         """Index a CSV, then make it live in one write, unless a newer one already is."""

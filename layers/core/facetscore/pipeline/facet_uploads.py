@@ -36,7 +36,7 @@ def preview(pipeline: Pipeline, csv: bytes) -> list[Cleaned]:
     for _, cells in named_cells(io.BytesIO(csv), _NAME):
         written[clean_name(cells.get("name", "")).casefold()].append(cells.get("name", ""))
     catalogue = parse_catalogue(
-        io.BytesIO(csv), _NAME, extend=False, embedder=lambda: pipeline.services.embedder
+        io.BytesIO(csv), _NAME, extend=False, embedder=lambda: pipeline.catalogues.preview_embedder
     )
     return [Cleaned(facet=facet, written=written[facet.name.casefold()]) for facet in catalogue.facets]
 
