@@ -34,13 +34,15 @@ def test_an_hour_without_the_judge_delays_work_and_fails_none(cloud):
 
 def test_one_bad_message_goes_to_the_dead_letters_alone_and_a_redrive_runs_it(cloud, caplog):
     router = cloud.stack.functions["route"].pipeline.services.router
-    plan = router.plan
-    router.plan = lambda turn, **named: int(turn.content) if "poison" in turn.content else plan(turn, **named)
+    plans = router.plans
+    router.plans = lambda turns, **named: (
+        int(turns[0].content) if "poison" in turns[0].content else plans(turns, **named)
+    )
     cloud.upload("uploads/a.jsonl", lines(chat("bad", "poison words"), chat("good", ANGRY)))
     with time_machine.travel(time.time()) as clock:
         wait(cloud, clock, 21 * 15)
         assert [head.status for head in cloud.heads()] == ["failed", "complete"]
-        del router.plan
+        del router.plans
         assert redrive(cloud.store) == (1, 0)
         cloud.drain()
     assert cloud.status("a.jsonl").status == "complete"
