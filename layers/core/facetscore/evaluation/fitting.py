@@ -11,7 +11,7 @@ from facetscore.evaluation.agreement.metrics import Floats
 from facetscore.scoring.calibration import Curve, Grading, squash
 
 # How strongly a fit is held to the curve that it starts from, in items' worth of evidence.
-_PULL = 0.3
+_PULL = 1.0
 # The least share of labelled positives that a presence must put above level 1.
 _FOUND = 0.3
 
