@@ -3,6 +3,7 @@
 from collections.abc import Container
 
 from facetscore.catalogue.model import Catalogue, Facet
+from facetscore.catalogue.names import slug
 from facetscore.errors import InputError, LimitError
 from facetscore.pipeline.clock import now
 from facetscore.scoring.lineup import FACET, ROLES, WORDING_ROLES, Lineup, Version
@@ -12,11 +13,11 @@ MAX_CHARACTERS = 2000
 
 
 def parse_role(name: str, catalogue: Catalogue, known: Container[str] = ()) -> str:
-    """A facet's role may be given as its id alone. `known` roles need not be in the catalogue."""
+    """A facet's role may be given as its id or name alone. `known` roles need not be in the catalogue."""
     name = name.strip().lower()
     if name in ROLES:
         return name
-    facet = name.removeprefix(FACET)
+    facet = slug(name.removeprefix(FACET))
     if facet not in catalogue.by_id and FACET + facet not in known:
         raise InputError(f"no role {name!r}; give {', '.join(ROLES)} or an id from `facetscore facets list`")
     return FACET + facet

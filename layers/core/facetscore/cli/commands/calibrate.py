@@ -71,6 +71,5 @@ def calibrate(
             "to review more of one facet, name it on the Explore page of `facetscore serve`",
             file=sys.stderr,
         )
-    print(
-        f"now using {saved}" if saved else "nothing won, so the calibration stays as it was", file=sys.stderr
-    )
+    kept = "nothing won, so the calibration stays as it was"
+    print(f"now using {saved}; restart any running `serve`" if saved else kept, file=sys.stderr)

@@ -109,6 +109,8 @@ def improve(
         )
     else:
         show_attempts(attempts)
+    if not attempts:
+        return say(f"{version} has no weak prompt, so nothing was rewritten")
     adopted = f"Adopted {sum(attempt.verdict == 'adopted' for attempt in attempts):,} of {len(attempts):,}"
     say(f"{adopted}; `facetscore dataset export {saved}` prints the new version" if saved else adopted)
 

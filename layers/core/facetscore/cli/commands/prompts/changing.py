@@ -32,6 +32,7 @@ def add(
     with shared.open_desk("add", stack, local, facets, add_facets) as desk:
         version = candidate(parse_role(role, desk.catalogue), text, "a person", desk.lineup, desk.catalogue)
         print(desk.registry.add(version).id)
+    print(f"`facetscore prompts promote {version.id}` puts it to the gate", file=sys.stderr)
 
 
 @app.command()
