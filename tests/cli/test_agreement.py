@@ -97,3 +97,24 @@ def test_a_few_labels_change_nothing(cli, labelled):
     assert "too few labels" in result.stdout
     assert "needs 25 labels" in result.stderr
     assert "not all alike" in cli("eval", "agreement", labelled, "--sample", 1).stderr
+
+
+def test_a_much_labelled_category_does_not_move_the_others(cli, tmp_path):
+    """People seldom agree with a Yes on these emotions. That says nothing of hedging."""
+    emotions = [
+        "anger",
+        "caring",
+        "confusion",
+        "curiosity",
+        "disgust",
+        "fear",
+        "grief",
+        "love",
+        "pride",
+        "relief",
+    ]
+    rows = [f"{' '.join(emotions) if n < 20 else 'calm'} {n}" + f",{int(n < 2)}" * 10 for n in range(30)]
+    (tmp_path / "mine.csv").write_text("\n".join([",".join(["text", *emotions]), *rows]))
+    cli("calibrate", tmp_path / "mine.csv")
+    scores = cli("score", "-", "--only", "remorse,hedging", "--format", "jsonl", stdin="User: remorse").stdout
+    assert [json.loads(line)["calibrated"] for line in scores.splitlines()] == [True, False]

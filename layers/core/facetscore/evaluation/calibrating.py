@@ -1,5 +1,6 @@
 """Builds a calibration, adopting each curve only if it wins on rows that it was not fitted on."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -8,13 +9,13 @@ from typing import TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from facetscore.bootstrap import Services
-from facetscore.catalogue.model import Catalogue
+from facetscore.catalogue.model import Catalogue, Facet
 from facetscore.digest import digest
 from facetscore.errors import InputError
 from facetscore.evaluation.agreement.items import Item
 from facetscore.evaluation.fitting import Points, fit, fit_grading, grading_loss, is_graded
 from facetscore.reporting.score_file import read_scores
-from facetscore.scoring.calibration import UNFITTED, Calibration, Curve, FacetCurve, Grading, Rate
+from facetscore.scoring.calibration import UNFITTED, Calibration, Curve, FacetCurve, Grading, Rate, family
 from facetscore.scoring.levels import recalibrated
 from facetscore.scoring.model import Score
 
@@ -23,6 +24,7 @@ Fitted = TypeVar("Fitted", Curve, Grading)
 FOLDS = 5
 FEWEST_ITEMS = 25
 FEWEST_OF_A_CLASS = 8
+MANY_FACETS = 10
 
 
 class Decision(BaseModel):
@@ -49,19 +51,17 @@ def calibrate(
         if item.label == item.score.facet or (item.set, item.score.facet) not in named:
             by_facet.setdefault(item.score.facet, []).append(item)
     kinds, facets, decisions = dict(current.kinds), dict(current.facets), []
-    for kind, unfitted in UNFITTED.items():
-        pooled = [
-            i
-            for facet, own in by_facet.items()
-            if catalogue[facet].kind == kind and _varied(own)
-            for i in own
-        ]
+    varied = [catalogue[facet] for facet, own in by_facet.items() if _varied(own)]
+    for name, members in _pools(varied).items():
+        kind = members[0].kind
         # A few facets' labels say little about all the others, so it takes many to replace a curve.
-        if len({item.score.facet for item in pooled}) >= (10 if kind in kinds else 2):
-            decision, curve = _try_curve(f"every {kind}", pooled, kinds.get(kind, unfitted))
+        if len(members) >= (MANY_FACETS if name in kinds else 2):
+            pooled = [item for facet in members for item in by_facet[facet.id]]
+            incumbent = kinds.get(name) or current.kinds.get(kind, UNFITTED[kind])
+            decision, curve = _try_curve(f"every {name}", pooled, incumbent)
             decisions.append(decision)
             if decision.adopted:
-                kinds[kind] = curve
+                kinds[name] = curve
     shared = current.model_copy(update={"kinds": kinds, "base_rates": {}})
     for facet_id, own in sorted(by_facet.items()):
         facet = catalogue[facet_id]
@@ -91,6 +91,17 @@ def applied(services: Services, path: Path) -> Iterator[Score]:
     calibration = cache(services.calibration)
     for score in read_scores(path):
         yield recalibrated(score, services.catalogue[score.facet], calibration(score.versions.judge))
+
+
+def _pools(facets: Sequence[Facet]) -> dict[str, list[Facet]]:
+    """Facets that share a curve. A much-labelled category stands apart, or its ways would rule the rest."""
+    sizes = Counter(map(family, facets))
+    pools: dict[str, list[Facet]] = {}
+    for facet in facets:
+        pools.setdefault(family(facet) if sizes[family(facet)] >= MANY_FACETS else facet.kind, []).append(
+            facet
+        )
+    return pools
 
 
 def _varied(items: Sequence[Item]) -> bool:

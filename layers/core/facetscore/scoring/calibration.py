@@ -85,6 +85,10 @@ UNFITTED: dict[Kind, Curve] = {
 }
 
 
+def family(facet: Facet) -> str:
+    return f"{facet.kind}:{facet.category}"
+
+
 class FacetCurve(BaseModel, frozen=True):
     facet_version: str
     curve: Curve
@@ -101,7 +105,8 @@ class Calibration(BaseModel, frozen=True):
     format: Literal[1] = 1
     model: str
     prompt: str
-    kinds: dict[Kind, Curve] = {}
+    # By kind, and as in `presence:emotion` for a category that has a curve of its own.
+    kinds: dict[str, Curve] = {}
     facets: dict[str, FacetCurve] = {}
     grading: Grading = Grading()
     base_rates: dict[str, Rate] = {}
@@ -128,7 +133,7 @@ class Calibration(BaseModel, frozen=True):
         own = self.facets.get(facet.id)
         if not own or own.facet_version != facet.version:
             own = self.facets.get(reworded_key(facet.id, facet.version))
-        curve = own.curve if own else self.kinds.get(facet.kind)
+        curve = own.curve if own else self.kinds.get(family(facet)) or self.kinds.get(facet.kind)
         if curve is None:
             return UNFITTED[facet.kind], False
         return curve.at_rate(self.base_rates[facet.id]) if facet.id in self.base_rates else curve, True
