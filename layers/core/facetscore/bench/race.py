@@ -65,6 +65,9 @@ class Race:
             )
         heats: defaultdict[tuple[Contender, int | None], list[Heat]] = defaultdict(list)
         work = self._speed_work(rounds * turns)
+        # Not counted: a server's first requests are slow, whoever makes them.
+        self.log("warming the server up")
+        self._heat("explain-notable", None, work[: min(turns, 4)])
         for number in range(rounds):
             for contender in get_args(Contender):
                 for concurrency in self.concurrencies if contender in _PEERS else [None]:
