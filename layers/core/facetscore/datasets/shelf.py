@@ -27,7 +27,9 @@ def latest_versions(store: Store) -> Iterator[Version]:
 class Dataset:
     def __init__(self, store: Store, name: str) -> None:
         if not NAME.fullmatch(name):
-            raise InputError("name: a dataset's name is up to 64 lower-case letters, digits, - and _, as in my-set")
+            raise InputError(
+                "name: a dataset's name is up to 64 lower-case letters, digits, - and _, as in my-set"
+            )
         self.store, self.name = store, name
         self._group = f"dataset#{name}"
 
