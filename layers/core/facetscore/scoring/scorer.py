@@ -30,10 +30,6 @@ class Scorer:
     def __init__(self, examiner: Examiner, calibration: Calibration) -> None:
         self.examiner, self.calibration = examiner, calibration
 
-    def reworded(self, wording: prompts.Wording, calibration: Calibration) -> "Scorer":
-        """The same judge and cache under other prompts."""
-        return Scorer(self.examiner.reworded(wording), calibration)
-
     def score(
         self, work: Sequence[tuple[Excerpt, Plan]], catalogue: Catalogue, *, grade: bool = True
     ) -> list[list[Score]]:

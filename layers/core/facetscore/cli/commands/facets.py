@@ -38,7 +38,7 @@ def list_facets(
     if not rows:
         raise InputError(f"no such category; choose from {', '.join(sorted({r['category'] for r in every}))}")
     if format == "csv":
-        write_rows(rows, sys.stdout.buffer)
+        write_rows(rows, sys.stdout)
         return
     line = "{id:32} {category:21} {speaker:10} {direction:10} {priority:9} {name}"
     if format == "table":
@@ -148,5 +148,5 @@ def _enrich(services: "Services") -> None:
     if not (rows := _own(_rows(services))):
         raise InputError("--enrich drafts your own facets; give a CSV of them")
     judge = RubricJudge(services)
-    write_rows(tracked(enrich(rows, judge.write, judge.choose), len(rows), "facets"), sys.stdout.buffer)
+    write_rows(tracked(enrich(rows, judge.write, judge.choose), len(rows), "facets"), sys.stdout)
     print("Review the drafts and any blank anchors, then run `facetscore facets check`.", file=sys.stderr)
